@@ -1,0 +1,1 @@
+"""Learning from transitions, remembering how it went, and the exact answers to hold it to."""

@@ -1,0 +1,40 @@
+"""Work that must hold up neither the screen nor quitting."""
+
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, wait
+from threading import Thread
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Long work is a generator that yields every millisecond or so. To interrupt it, stop iterating.
+Job = Generator[None, None, T]
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Like an executor's `submit`, but on a daemon thread, which Python doesn't wait for at exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
+def awaited(future: Future[T]) -> Job[T]:
+    while not wait([future], timeout=0.002).done:
+        yield
+    return future.result()
+
+
+def finish(job: Job[T]) -> T:
+    try:
+        while True:
+            next(job)
+    except StopIteration as end:
+        result: T = end.value
+        return result

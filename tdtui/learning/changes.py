@@ -1,0 +1,37 @@
+"""What a user can change between two steps. A replay makes the same changes at the same steps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from tdtui.learning.exact import fixed_policy
+from tdtui.learning.kernel.data import NO_ACTION
+from tdtui.learning.learner import Learner
+from tdtui.settings import ONE_OVER_N, Policy
+
+
+@dataclass(frozen=True)
+class Retune:
+    changes: Mapping[str, object]
+
+    def apply(self, learner: Learner) -> None:
+        now = learner.now
+        settings = now.live_settings.changed(self.changes)
+        if not now.learns_q and settings.policy is Policy.OPTIMAL:
+            now.tables.greedy[:] = fixed_policy(now.world, settings.policy, settings.gamma)
+        alpha = 0.0 if settings.alpha == ONE_OVER_N else settings.alpha
+        position = now.position._replace(alpha=float(alpha), epsilon=float(settings.epsilon))
+        learner.adopt(replace(now, settings=settings, position=position))
+
+
+@dataclass(frozen=True)
+class Place:
+    """Picks the agent up and puts it down. That is no transition, and the episode goes on."""
+
+    state: int
+
+    def apply(self, learner: Learner) -> None:
+        learner.settle()
+        learner.position = learner.position._replace(state=self.state, action=NO_ACTION)
+
+
+Change = Retune | Place

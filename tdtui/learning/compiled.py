@@ -1,0 +1,54 @@
+"""Compiles the kernel's own functions with Numba. No other module imports Numba."""
+
+import inspect
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import overload, register_jitable
+
+from tdtui.learning import kernel, rules
+from tdtui.learning.kernel import choice, learn, loop, watch
+from tdtui.learning.kernel.data import Method
+
+# The kernel allocates nothing, so it can do without reference counts.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_FINGERPRINT = sha256(kernel.FINGERPRINT.encode() + Path(__file__).read_bytes()).hexdigest()[:16]
+
+# Single instructions, which Python has no way to spell.
+_INSTRUCTIONS: dict[object, Callable[..., Any]] = {
+    choice.lowest_bit: lambda bits: lambda bits: trailing_zeros(bits),
+    choice.remainder: lambda draw, count: lambda draw, count: np.int64(np.uint32(draw) % np.uint32(count)),
+}
+
+for _module in (rules, choice, learn, watch, loop):
+    for _, _function in inspect.getmembers(_module, inspect.isfunction):
+        if _function.__module__ != _module.__name__:
+            continue
+        if _function in _INSTRUCTIONS:
+            overload(_function, jit_options=_INLINED, strict=False)(_INSTRUCTIONS[_function])
+        else:
+            register_jitable(**_INLINED)(_function)
+
+
+def compile_loop(method: Method, arguments: tuple[object, ...]) -> Any:
+    """`take_steps` for this method, and for arguments of the same types as these."""
+    constants = tuple(method)
+
+    def entry(*arguments: Any) -> Any:
+        return loop.take_steps(Method(*constants), *arguments, None)  # type: ignore[call-arg]
+
+    signature = (numba.typeof(arguments),)
+    # Numba's cache overlooks edits to the functions that `entry` calls, but it files code under this name.
+    # A name for each variant also keeps two processes from writing different code to one file.
+    variant = sha256(f"{constants} {signature}".encode()).hexdigest()[:16]
+    entry.__qualname__ = f"loop_{_FINGERPRINT}_{variant}"
+    try:
+        return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(entry)
+    except Exception:  # The cache may be read-only, full or damaged. A real fault raises again below.
+        return numba.njit([signature], nogil=True, **_OPTIONS)(entry)

@@ -1,0 +1,125 @@
+"""What the loop reads and writes. Numba takes tuples of arrays and numbers, so that is what these are."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtui.world.mdp import Floats, Ints
+
+TD0, SARSA, Q_LEARNING = range(3)
+
+# Why an action was taken.
+GREEDY, TIE, EXPLORING, BY_POLICY, DRIVEN, RECORDED = range(6)
+
+NO_ACTION = -1
+# As a′ of a driven step: the user has yet to choose it, so the update waits.
+UNDECIDED = -2
+ANY_COURSE = -1
+
+LOG_LENGTH, FACTS, NUMBERS = 128, 9, 8
+
+# These share their bits with the world's events. The log keeps the first; a Watch notices the others.
+DEFERRED = 1 << 7
+FLIPPED = 1 << 8
+EXPLORED = 1 << 9
+REWARDED = 1 << 10
+SURPRISED = 1 << 11
+ENTERED = 1 << 12
+SOLVED = 1 << 13
+
+
+class Method(NamedTuple):
+    """What the compiler treats as constant."""
+
+    rule: int
+    actions: int
+    courses: int
+
+
+class Dynamics(NamedTuple):
+    """The Mdp's tables, flat: outcome = (state * actions + action) * courses + course."""
+
+    next_state: NDArray[np.uint32]
+    reward: Floats
+    events: NDArray[np.uint8]
+    threshold: NDArray[np.uint32]  # a 32-bit draw above this goes on to the next course
+    action_count: NDArray[np.uint8]
+    starts: NDArray[np.uint32]
+    max_steps: int
+
+
+class Tables(NamedTuple):
+    Q: Floats  # −∞ where a state lacks the action; unused by TD(0)
+    V: Floats  # TD(0)'s estimate, or else the maximum of each row of Q
+    greedy: Ints  # a bit for each action that attains that maximum, or else for each action of π
+    visits: Ints
+    changed_at: Ints  # the step that last changed each state's values
+
+
+class Rates(NamedTuple):
+    gamma: float
+    by_count: bool  # α = 1/N
+    alpha_decay: float
+    epsilon_decay: float
+    epsilon_min: float
+
+
+class Position(NamedTuple):
+    """With the tables, all that decides what happens next."""
+
+    step: int
+    episodes: int  # finished
+    episode_began: int  # the step before this episode's first
+    start: int
+    state: int
+    action: int  # the a′ that SARSA is bound to
+    why: int
+    draws: int  # how many random draws are used up
+    alpha: float
+    epsilon: float
+    episode_return: float
+    bucket: int
+    bucket_return: float
+
+
+class Log(NamedTuple):
+    """The last few steps, in a ring, and the episodes so far, in buckets."""
+
+    facts: Ints
+    numbers: Floats
+    bucket_ends: Ints  # the episode that closes each bucket
+    bucket_returns: Floats
+    bucket_steps: Ints  # the step that closed each bucket
+
+
+class Given(NamedTuple):
+    """A transition that comes from outside the loop: from the user's hand, or from a file."""
+
+    state: int
+    action: int
+    why: int
+    next_action: int
+    course: int = ANY_COURSE
+    # Only a recorded transition brings its own outcome.
+    reward: float = 0.0
+    next_state: int = 0
+    events: int = 0
+
+
+class Watch(NamedTuple):
+    """When to stop early, and the working space that it takes to tell."""
+
+    events: int
+    td_error: float
+    step_reward: float
+    state: int
+    crossing: NDArray[np.bool_]  # the outcomes that land on `state` and are carried on from there
+    arrows: Ints  # the greedy arrows as last seen; for TD(0), those of the look-ahead
+    probability: Floats
+    sources: Ints  # sources[first_source[s]:first_source[s + 1]] look ahead to s
+    first_source: Ints
+    optimal: Ints
+    searched: Ints  # the latest search to reach each state; its last entry counts the searches
+    stack: Ints
+    values: Floats

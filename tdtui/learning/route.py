@@ -1,0 +1,95 @@
+"""The way that a greedy agent would go from the start."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from tdtui.learning.arrows import chances
+from tdtui.learning.moment import Moment
+from tdtui.world import events
+from tdtui.world.mdp import Ints, mdp_of
+from tdtui.world.model import World
+
+
+class Ending(Enum):
+    ENDS = auto()
+    LOOPS = auto()
+    UNDECIDED = auto()  # it reaches a state where every action ties
+    TOO_LONG = auto()
+
+
+@dataclass(frozen=True)
+class Route:
+    moves: dict[int, int]  # the action at each state on the way, in order
+    ending: Ending
+    last: int
+    is_certain: bool  # no slip, gust or tie can take the agent another way
+
+
+@dataclass(frozen=True)
+class Worth:
+    """What following the greedy arrows from the start comes to, exactly, with ties broken at random."""
+
+    expected_return: float
+    expected_steps: float
+
+
+def greedy_route(now: Moment, most_states: int) -> Route:
+    """Follows the likeliest outcomes. It takes a less likely one only where those never end."""
+    start, mdp = now.position.start, now.mdp
+    certain = not mdp.is_random
+
+    def ways(s: int) -> Iterator[tuple[int, int, int]]:
+        nonlocal certain
+        bits = int(now.greedy(np.array([s]))[0])
+        certain &= bits & (bits - 1) == 0
+        for a in range(mdp.action_count[s]):
+            if bits >> a & 1:
+                outcomes = mdp.outcomes(s, a)
+                outcomes.sort(
+                    key=lambda o: (-round(o.probability, 9), -o.reward - now.tables.V[o.next_state])
+                )
+                yield from ((a, outcome.next_state, outcome.events) for outcome in outcomes)
+
+    def is_undecided(s: int) -> bool:
+        return bool(
+            mdp.action_count[s] > 1 and now.greedy(np.array([s]))[0] == (1 << int(mdp.action_count[s])) - 1
+        )
+
+    if is_undecided(start):
+        return Route({}, Ending.UNDECIDED, start, False)
+    moves: dict[int, int] = {}
+    loop: tuple[dict[int, int], int] | None = None
+    seen, stack = {start}, [(start, ways(start))]
+    while stack:
+        s, options = stack[-1]
+        if (way := next(options, None)) is None:
+            stack.pop()
+            moves.pop(s, None)
+            continue
+        moves[s], s2, bits = way
+        if bits & events.TERMINATED:
+            return Route(moves, Ending.ENDS, s2, certain)
+        if s2 in seen:
+            loop = loop or (dict(moves), s2)
+        elif is_undecided(s2):
+            return Route(moves, Ending.UNDECIDED, s2, False)
+        elif len(seen) >= most_states:
+            return Route(moves, Ending.TOO_LONG, s2, False)
+        else:
+            seen.add(s2)
+            stack.append((s2, ways(s2)))
+    assert loop is not None
+    return Route(loop[0], Ending.LOOPS, loop[1], certain)
+
+
+def worth(world: World, arrows: Ints, start: int, gamma: float) -> Worth:
+    from tdtui.learning.chain import Chain, Model
+
+    mdp = mdp_of(world)
+    model, policy = Model(mdp), chances(mdp, arrows)
+    met = Chain(model, policy).reached_from(np.arange(len(policy) + 1) == start)[:-1]
+    chain = Chain(model, policy * met[:, None])
+    return Worth(float(chain.values(gamma)[start]), float(chain.expected_steps()[start]))
