@@ -1,0 +1,3 @@
+from tdtui.cli import main
+
+main(prog_name="tdtui")

@@ -1,0 +1,48 @@
+"""The command line. Each subcommand imports what it needs only when it runs."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tdtui.cli import app, check, run, solve, worlds
+from tdtui.errors import TdtuiError, quoted, suggestion
+from tdtui.world.bundled import bundled_names
+
+
+class _Tdtui(click.Group):
+    """Anything that isn't a subcommand goes to the app."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
+            if args:
+                self._refuse_misspelt_command(args[0])
+            args = ["app", *args]
+        return super().parse_args(ctx, args)
+
+    def _refuse_misspelt_command(self, word: str) -> None:
+        hint = suggestion(word, [*self.commands, *bundled_names()]).partition("Choose")[0]
+        if any(f"`{name}`" in hint for name in self.commands) and word.isalpha() and not Path(word).exists():
+            raise TdtuiError(f"{quoted(word)} is neither a command nor a world. {hint}")
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except TdtuiError as error:
+            click.echo(f"tdtui: {error}", err=True)
+            sys.exit(2)
+
+
+@click.group(
+    cls=_Tdtui,
+    commands=[app.app, run.run, solve.solve, app.compare, check.check, worlds.worlds],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="[WORLD | COMMAND] [ARGS]...",
+)
+@click.version_option(package_name="tdtui-rl", prog_name="tdtui", message="%(prog)s %(version)s")
+def main() -> None:
+    """Watch TD(0), SARSA and Q-learning learn a gridworld.
+
+    `tdtui` opens the cliff, and `tdtui WORLD` a bundled world or a file. `tdtui app --help` lists their flags.
+    """

@@ -1,0 +1,97 @@
+"""Printing results, and showing progress on standard error."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from tdtui.drawing.lines import Line
+    from tdtui.drawing.look import Look
+
+QUIET_S = 0.5
+INTERRUPTED = 130
+
+
+def terminal_look(ascii: bool) -> "Look":
+    from tdtui.drawing.look import Look, palette_for
+
+    palette = palette_for(False, os.environ.get("COLORTERM"))
+    has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return Look(
+        palette if has_colour else None, ascii or "utf" not in sys.stdout.encoding.lower(), own_page=False
+    )
+
+
+def terminal_width() -> int:
+    return shutil.get_terminal_size((200, 24)).columns if sys.stdout.isatty() else 200
+
+
+def print_lines(lines: Iterable["Line"]) -> None:
+    from tdtui.drawing.lines import text_of
+
+    if not sys.stdout.isatty():
+        text = "\n".join(text_of(line).rstrip() for line in lines)
+        click.echo(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        return
+    from rich.console import Console
+    from rich.segment import SegmentLines
+
+    Console().print(SegmentLines(lines, new_lines=True), crop=False)
+
+
+def print_json(result: dict[str, object]) -> None:
+    click.echo(json.dumps(result, allow_nan=False))
+
+
+def patiently(work: Iterator[object], progress: Callable[[], tuple[str, float | None]]) -> bool:
+    """Run `work` to its end, with a progress bar if it takes a while. Returns False if ctrl+c cut it short."""
+    with _interruptions() as interrupted, ExitStack() as bars:
+        update, due = None, monotonic() + QUIET_S
+        for _ in work:
+            if interrupted:
+                return False
+            if monotonic() > due and sys.stderr.isatty():
+                update = update or bars.enter_context(_progress_bar())
+                update(*progress())
+                due = monotonic() + 0.1
+    return True
+
+
+@contextmanager
+def _interruptions() -> Iterator[list[int]]:
+    """Note ctrl+c instead of raising, so that it never lands in the middle of an update."""
+    noted: list[int] = []
+    before = {
+        each: signal.signal(each, lambda number, _: noted.append(number))
+        for each in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield noted
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = (
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.description}  (ctrl+c stops)", markup=False),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done: bar.update(
+            task, description=text, completed=done or 0, total=None if done is None else 1, refresh=True
+        )

@@ -1,0 +1,67 @@
+"""`tdtui solve`: exact values."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tdtui.cli import options, output
+
+if TYPE_CHECKING:
+    from tdtui.learning.exact import Solution
+
+
+@click.command()
+@click.argument("world")
+@click.option("--policy", metavar="NAME", help="Evaluate this policy: random, optimal or world.")
+@click.option("--gamma", metavar="X", help="The discount γ, if not the world's own.")
+@click.option(
+    "--epsilon", metavar="X", help="Find the best ε-greedy policy; with --policy, make that one explore."
+)
+@options.world_options
+@click.option(
+    "--view", type=click.Choice(["v", "q"], case_sensitive=False), default="v", help="What the grid shows."
+)
+@click.option("--json", is_flag=True, help="Print one JSON object instead of the grid.")
+@options.ascii_option
+def solve(world: str, **flags: Any) -> None:
+    """Print exact values: optimal ones by default."""
+    from tdtui.learning import exact
+    from tdtui.learning.background import awaited, in_background
+
+    opened = options.open_world(world, flags)
+    options.settings_from(opened, flags)
+    solving = in_background(
+        lambda: exact.solve(opened, **{name: flags[name] for name in ("policy", "gamma", "epsilon")})
+    )
+    if not output.patiently(awaited(solving), lambda: ("solving", None)):
+        click.echo("Interrupted before the solution was found.", err=True)
+        sys.exit(output.INTERRUPTED)
+    solution = solving.result()
+    if flags["json"]:
+        output.print_json(_as_json(solution))
+    else:
+        from tdtui.drawing.printout import solution_report
+
+        look = output.terminal_look(flags["ascii"])
+        output.print_lines(
+            solution_report(solution, flags["policy"], flags["view"] == "q", output.terminal_width(), look)
+        )
+
+
+def _as_json(solution: "Solution") -> dict[str, object]:
+    import numpy as np
+
+    from tdtui.learning import results
+
+    world = solution.world
+    return {
+        "world": world.name,
+        "gamma": solution.gamma,
+        "epsilon": solution.epsilon,
+        "V": results.value_rows(world, solution.values),
+        "Q": results.q_rows(world, solution.action_values),
+        "policy": solution.policy,
+        "V_following": results.value_rows(world, solution.following),
+        "may_never_end": [world.position(state) for state in np.flatnonzero(world.acts & ~solution.ends)],
+    }

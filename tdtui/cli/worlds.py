@@ -1,0 +1,23 @@
+"""`tdtui worlds`: the bundled worlds."""
+
+import click
+
+from tdtui.cli import output
+
+
+@click.command()
+def worlds() -> None:
+    """List the bundled worlds."""
+    from tdtui.drawing.lines import wrap
+    from tdtui.drawing.look import Ink
+    from tdtui.world.bundled import bundled_names
+    from tdtui.world.load import load_world
+
+    look, lines = output.terminal_look(False), []
+    for name in bundled_names():
+        world = load_world(name)
+        head = f"{name:<16} {'{}×{}'.format(*world.shape):<6} "
+        for line in wrap([look(world.description)], max(output.terminal_width() - len(head), 30)):
+            lines.append([look(head, Ink.STRONG), *line])
+            head = " " * len(head)
+    output.print_lines(lines)

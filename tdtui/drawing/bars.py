@@ -1,0 +1,117 @@
+"""The lines across the screen: header, panel titles with the timeline, and footer."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tdtui.drawing.lines import Line, fit, width_of
+from tdtui.drawing.look import Ink, Look, Paper
+from tdtui.settings import ONE_OVER_N
+from tdtui.teaching import figures
+from tdtui.teaching.pace import Mode
+from tdtui.teaching.scene import Scene
+from tdtui.teaching.session import Session
+
+
+class Button(NamedTuple):
+    """A stretch of a bar, and the key that a click on it presses."""
+
+    line: Line
+    key: str = ""
+
+
+class Hint(NamedTuple):
+    key: str
+    shown: str
+    label: str
+    rank: int  # the lowest ranks stay when the footer is short
+
+
+def _status(session: Session) -> str:
+    if session.job is not None:
+        return session.activity + ("" if session.progress is None else f" {session.progress:.0%}")
+    if session.pace.mode is not Mode.PAUSED:
+        return f"{session.pace.mode} {figures.rate(session.pace.rate)}"
+    return "driving" if session.manual else "paused"
+
+
+def _settings(scene: Scene, look: Look) -> Line:
+    settings = scene.now.live_settings
+    alpha = ONE_OVER_N if settings.alpha == ONE_OVER_N else figures.figure(settings.alpha, 3)
+    shown = {
+        "α": alpha + "↓" * (settings.alpha_decay < 1 and alpha != ONE_OVER_N),
+        "γ": figures.figure(settings.gamma, 6),
+        "ε": figures.figure(settings.epsilon, 3) + "↓" * (settings.final_epsilon < settings.epsilon),
+        "π": str(settings.policy),
+    }
+    del shown["π" if scene.now.learns_q else "ε"]
+    if scene.session.learning:
+        return [look("greedy, learning off ", Ink.KEY, Paper.BAR)]
+    differing = scene.session.label(scene.run).split()
+    return [
+        part
+        for name, value in shown.items()
+        if name not in differing
+        for part in (look(f"{name} ", Ink.DIM, Paper.BAR), look(f"{value} ", paper=Paper.BAR))
+    ]
+
+
+def header(scenes: Sequence[Scene], width: int, look: Look) -> list[Button]:
+    scene, session = scenes[0], scenes[0].session
+
+    def text(words: str, ink: Ink = Ink.TEXT) -> Line:
+        return [look(words, ink, Paper.BAR)]
+
+    episode = scene.step.episode if scene.step else 1
+    algorithm = scene.now.settings.algorithm.label if len(scenes) == 1 else f"by {session.lineup.unit}"
+    # From the most dispensable to the least, as the ranks say.
+    parts = {
+        3: Button(text(f" {scene.world.name[:30]} ", Ink.STRONG), "w"),
+        6: Button(text(f" {algorithm}  "), "a" if len(scenes) == 1 else "k"),
+        5: Button(_settings(scene, look), "s"),
+        0: Button(text(f" seed {scene.now.settings.seed} ", Ink.DIM), "s"),
+        9: Button([]),
+        7: Button(
+            text(f" {_status(session)} ", Ink.KEY if session.is_busy or session.manual else Ink.DIM), "p"
+        ),
+        4: Button(text(f" episode {episode:,} "), "g"),
+        2: Button(text(f" step {scene.now.step:,} "), "g"),
+    }
+    for rank in sorted(parts)[:-1]:
+        if sum(width_of(part.line) for part in parts.values()) > width:
+            del parts[rank]
+    parts[9] = Button(text(" " * (width - sum(width_of(part.line) for part in parts.values()))))
+    return list(parts.values())
+
+
+def rule(title: str, width: int, look: Look) -> Line:
+    start = [look("─ ", Ink.FAINT), look(title, Ink.STRONG), look(" ")]
+    return fit([*start, look("─" * (width - width_of(start) - 1) + " ", Ink.FAINT)], width, look)
+
+
+def timeline(title: str, scene: Scene, width: int, look: Look) -> list[Button]:
+    """A rule that is also the run from step 0 to the furthest step reached. The second part is the track."""
+    horizon = scene.run.history.horizon
+    start = [look("─ ", Ink.FAINT), look(title, Ink.STRONG), look(" " * (2 + -len(title) % 4))]
+    end = [look(f" {horizon:,} " if horizon > scene.now.step else " ", Ink.DIM)]
+    more = [look("─ ", Ink.FAINT), look("tab", Ink.KEY), look(" more ", Ink.DIM)]
+    length = width - width_of([*start, *end, *more])
+    if not horizon or length < 8:
+        return [Button(rule(title, width, look), "tab")]
+    done = round((length - 1) * scene.now.step / horizon)
+    track = [look("━" * done, Ink.DIM), look("●", Ink.S2), look("─" * (length - 1 - done), Ink.FAINT)]
+    return [Button(start, "tab"), Button(track), Button(end, "end"), Button(more, "tab")]
+
+
+def footer(hints: Sequence[Hint], width: int, look: Look) -> list[Button]:
+    buttons = {
+        hint: Button(
+            [look(f" {hint.shown} ", Ink.KEY, Paper.BAR), look(f"{hint.label} ", paper=Paper.BAR)], hint.key
+        )
+        for hint in hints
+    }
+    kept = set()
+    for hint in sorted(hints, key=lambda hint: hint.rank):
+        if width_of(buttons[hint].line) <= width:
+            width -= width_of(buttons[hint].line)
+            kept.add(hint)
+    return [*(buttons[hint] for hint in hints if hint in kept), Button([look(" " * width, paper=Paper.BAR)])]

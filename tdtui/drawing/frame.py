@@ -1,0 +1,147 @@
+"""The whole screen, and what a click on each part of it does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tdtui.drawing import bars
+from tdtui.drawing.bars import Button, Hint
+from tdtui.drawing.geometry import Viewport
+from tdtui.drawing.grid import draw_grid, draw_legend, route_legend, shared_heat
+from tdtui.drawing.layout import Layout, arrange
+from tdtui.drawing.lines import Box, Line, fit, width_of, wrap
+from tdtui.drawing.look import Ink, Look, Paper
+from tdtui.drawing.panels import PANELS
+from tdtui.teaching.scene import Scene, scenes
+from tdtui.teaching.session import Session
+from tdtui.teaching.views import VIEWS
+from tdtui.world.model import Position
+
+
+@dataclass
+class Frame:
+    width: int
+    height: int
+    look: Look
+    layout: Layout
+    viewports: Sequence[Viewport]
+    keys: list[tuple[Box, str]] = field(default_factory=list)
+    track: Box | None = None
+    _pieces: dict[int, list[tuple[int, int, Line]]] = field(default_factory=dict)
+
+    def put(self, box: Box, lines: Sequence[Line], is_fitted: bool = False) -> None:
+        for y, line in enumerate(lines[: box.height], box.y):
+            self._pieces.setdefault(y, []).append(
+                (box.x, box.width, line if is_fitted else fit(line, box.width, self.look))
+            )
+
+    def put_bar(self, x: int, y: int, buttons: Sequence[Button]) -> list[Box]:
+        boxes = []
+        for button in buttons:
+            boxes.append(Box(x, y, width_of(button.line), 1))
+            self.put(boxes[-1], [button.line], is_fitted=True)
+            self.keys += [(boxes[-1], button.key)] * bool(button.key)
+            x += boxes[-1].width
+        return boxes
+
+    def cover(self, y: int, line: Line) -> None:
+        self._pieces[y] = [(0, self.width, line)]
+
+    def lines(self) -> list[Line]:
+        lines = []
+        for y in range(self.height):
+            line: Line = []
+            end = 0
+            for x, width, piece in sorted(self._pieces.get(y, []), key=lambda piece: piece[0]):
+                line += [self.look(" " * (x - end)), *piece] if x > end else piece
+                end = x + width
+            lines.append(
+                line
+                if end == self.width
+                else fit(line, self.width, self.look)
+                if end > self.width
+                else [*line, self.look(" " * (self.width - end))]
+            )
+        return lines
+
+    def cell_at(self, x: int, y: int) -> Position | None:
+        geometry = self.layout.geometry
+        for box, viewport in zip(self.layout.grids, self.viewports, strict=False):
+            across, down = x - box.x - geometry.left, y - box.y - geometry.top
+            if box.holds(x, y) and across >= 0 and down >= 0:
+                return (
+                    viewport.row + down // geometry.cell_height,
+                    viewport.col + across // geometry.cell_width,
+                )
+        return None
+
+    def box_of(self, cell: Position, learner: int = 0) -> Box | None:
+        geometry, box, viewport = self.layout.geometry, self.layout.grids[learner], self.viewports[learner]
+        x = box.x + geometry.left + (cell[1] - viewport.col) * geometry.cell_width
+        y = box.y + geometry.top + (cell[0] - viewport.row) * geometry.cell_height
+        on_screen = box.holds(x, y) and self.cell_at(x, y) == cell
+        return Box(x, y, geometry.cell_width, geometry.cell_height) if on_screen else None
+
+
+def draw_frame(
+    session: Session,
+    width: int,
+    height: int,
+    look: Look,
+    viewports: Sequence[Viewport],
+    hints: Sequence[Hint],
+) -> Frame:
+    shown, view = scenes(session), VIEWS[session.view]
+    layout = arrange(
+        session.world,
+        view.per_action,
+        len(shown),
+        session.panel,
+        8 if shown[0].now.learns_q else 6,
+        width,
+        max(height - 2, 3),
+    )
+    frame = Frame(width, height, look, layout, viewports)
+    frame.put_bar(0, 0, bars.header(shown, width, look))
+
+    heat = shared_heat(shown, view)
+    for scene, box, viewport in zip(shown, layout.grids, viewports, strict=False):
+        viewport.follow(scene.world, layout.geometry, scene.world.position(scene.inspected))
+        frame.put(box, draw_grid(scene, view, heat, layout.geometry, viewport, look), is_fitted=True)
+        if len(shown) > 1:
+            room = width - box.x if layout.grids[0].x == layout.grids[1].x else width // 2 - layout.grids[0].x
+            frame.put(
+                Box(box.x, box.y - 1, min(room, layout.legend.width - box.x), 1), [_caption(scene, look)]
+            )
+    frame.put(layout.legend, [draw_legend(shown, view, heat, layout.geometry, layout.legend.width, look)])
+    frame.keys.append((layout.legend, "v"))
+
+    for index, (panel, box) in enumerate(layout.panels):
+        inside = Box(box.x + 1, box.y + 1, box.width - 2, box.height - 1)
+        title, lines = PANELS[panel](shown, inside.width, inside.height, look)
+        frame.put(inside, lines)
+        if index:
+            frame.put_bar(box.x, box.y, [Button(bars.rule(title, box.width, look), "tab")])
+        elif len(parts := frame.put_bar(box.x, box.y, bars.timeline(title, shown[0], box.width, look))) > 1:
+            frame.track = parts[1]
+
+    frame.put_bar(0, height - 1, bars.footer(hints, width, look))
+    if notice := session.notice:
+        paper = Paper.ERROR if notice.is_error else Paper.NOTICE
+        lines = wrap([look(notice.text, Ink.STRONG, paper)], width - 2)[: max(height - 2, 1)]
+        for y, line in enumerate(lines, max(min(layout.legend.y, height - 1 - len(lines)), 0)):
+            frame.cover(y, fit([look(" ", paper=paper), *line], width, look, paper))
+    return frame
+
+
+def _caption(scene: Scene, look: Look) -> Line:
+    position = scene.now.position
+    other = (
+        f"step {position.step:,}"
+        if scene.session.lineup.unit == "episode"
+        else f"episode {scene.step.episode if scene.step else 1:,}"
+    )
+    return [
+        look(f" {scene.session.label(scene.run)}", Ink.STRONG),
+        look(f"  {other}  ", Ink.DIM),
+        *route_legend(scene, look),
+    ]

@@ -1,0 +1,93 @@
+"""Everything about one cell."""
+
+import numpy as np
+
+from tdtui.drawing.lines import Line, most_important, wrap
+from tdtui.drawing.look import Ink, Look
+from tdtui.drawing.plot import Series, draw_plot, sparkline
+from tdtui.errors import printable
+from tdtui.learning.arrows import chances
+from tdtui.quantities import counted
+from tdtui.teaching.figures import figure, fitted, signed
+from tdtui.teaching.narration import meaning
+from tdtui.teaching.scene import Scene
+from tdtui.world import events
+
+
+def value_history(scene: Scene, state: int, label: str = "") -> Series:
+    moments = [*scene.checkpoints, scene.now]
+    return Series(np.array([m.step for m in moments]), np.array([m.tables.V[state] for m in moments]), label)
+
+
+def _percent(chance: float) -> str:
+    return f"{fitted(round(100 * chance, 10), 4)}%"
+
+
+def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
+    outcomes = scene.now.mdp.outcomes(state, action)
+    texts = []
+    for chance, next_state, reward, bits in outcomes[:12]:
+        text = "{:.{}g}% ({},{})".format(100 * chance, 2 + (chance > 0.99), *scene.world.position(next_state))
+        if reward != scene.world.step_reward or len(outcomes) == 1:
+            text += f" r={signed(reward, 3)}"
+        texts.append(text + " end" * bool(bits & events.TERMINATED and len(outcomes) == 1))
+    for count in range(len(texts), 0, -1):
+        text = " ".join(texts[:count]) + (f" +{len(outcomes) - count} more" if count < len(outcomes) else "")
+        if len(text) <= room:
+            break
+    return text
+
+
+def _table(scene: Scene, state: int, width: int, look: Look) -> list[Line]:
+    now, states = scene.now, np.array([state])
+    learnt = now.action_values(states)[0].tolist()
+    epsilon = now.position.epsilon if now.learns_q else 0.0
+    policy = chances(now.mdp, now.tables.greedy, epsilon, states)[0].tolist()
+    best = int(now.greedy(states)[0])
+    name = "Q" if now.learns_q else look.either("r+γV′", "ahead")
+    lines = [[look(f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}  leads to", Ink.DIM)]]
+    for a, action in enumerate(scene.world.actions(state)):
+        exact = fitted(float(scene.truth.exact.action_values[state, a]), 7, 4) if scene.truth else "…"
+        is_best = bool(best >> a & 1)
+        lines.append(
+            [
+                look(
+                    f"{action.arrow}{'*' if is_best else ' '}{fitted(learnt[a], 7, 4):>7}",
+                    Ink.STRONG if is_best else Ink.TEXT,
+                ),
+                look(f"{exact:>8}", Ink.GOOD),
+                look(f"{_percent(policy[a]):>7}{fitted(float(now.tables.visits[state, a]), 5, 5):>6}"),
+                look("  " + _outcomes(scene, state, a, width - 32), Ink.DIM),
+            ]
+        )
+    return lines
+
+
+def draw_inspector(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+    world, now, state = scene.world, scene.now, scene.inspected
+    if not world.acts[state]:
+        about = f"{world.place(state)}: {printable(meaning(world.cell(state)))}."
+        return wrap([look(f"{about} The agent never acts here, so there is no value to learn.")], width)
+    exact = figure(float(scene.truth.exact.values[state])) if scene.truth else "solving…"
+    summary = [
+        look(f"{'max Q' if now.learns_q else 'V'} {figure(float(now.tables.V[state]))}", Ink.STRONG),
+        look(f"  exact {exact}", Ink.GOOD),
+        look(f" ({scene.target.name})", Ink.DIM),
+        look(f"  {counted(int(now.tables.visits[state].sum()), 'visit')}"),
+    ]
+    history, changed_at = value_history(scene, state), int(now.tables.changed_at[state])
+    past = [look("No update has changed it yet.", Ink.DIM)]
+    if changed_at:
+        past = [look("enter", Ink.KEY), look(f" goes to its last change, step {changed_at:,}", Ink.DIM)]
+    table = _table(scene, state, width, look)
+    spare = height - len(table) - 2
+    plot = draw_plot([history], "step", width, spare, look) if spare >= 3 and changed_at else []
+    if changed_at and not plot:
+        line = sparkline(history.x.tolist(), history.y.tolist(), max(min(width - 58, 24), 6))
+        past = [
+            look(f"{fitted(history.y[0], 5)} "),
+            look(line, Ink.GOOD),
+            look(f" {fitted(history.y[-1], 5)}  "),
+            *past,
+        ]
+    return most_important([(2, [summary]), (1, table), (3, [past]), (4, plot)], height)

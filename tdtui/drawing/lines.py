@@ -1,0 +1,73 @@
+"""Lines of styled text, and fitting them to a width."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from tdtui.drawing.look import Look, Paper
+
+Line = list[Segment]
+
+
+@dataclass(frozen=True)
+class Box:
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def holds(self, x: int, y: int) -> bool:
+        return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
+
+
+def width_of(line: Iterable[Segment]) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+def text_of(line: Iterable[Segment]) -> str:
+    return "".join(segment.text for segment in line)
+
+
+def fit(line: Line, width: int, look: Look, paper: int = Paper.PAGE) -> Line:
+    """Pad to `width`, or cut to it with a mark."""
+    spare = width - width_of(line)
+    if spare >= 0:
+        return [*line, look(" " * spare, paper=paper)] if spare else line
+    if width <= 0:
+        return []
+    return [*Segment.adjust_line_length(line, width - 1), Segment(look.either("…", "~"), line[-1].style)]
+
+
+def first_fitting(choices: Sequence[Line], width: int) -> Line:
+    return next((line for line in choices if width_of(line) <= width), choices[-1])
+
+
+def wrap(line: Line, width: int) -> list[Line]:
+    if width_of(line) <= width:
+        return [line]
+    lines: list[Line] = [[]]
+    used = 0
+    for segment in line:
+        # A cell such as (2, 4) is never split, nor an arrow from its value.
+        for word in re.findall(r"(?:\(\d+, |[↑→↓←↗↘↙↖○] |[ar′] = )?\S+ *| +", segment.text):
+            if used and used + cell_len(word.rstrip()) > width:
+                lines.append([])
+                used = 0
+            word = word if used + cell_len(word) <= width else word.rstrip()
+            lines[-1].append(Segment(word, segment.style))
+            used += max(cell_len(word), 1)
+    return lines
+
+
+def most_important(ranked: Sequence[tuple[int, list[Line]]], height: int) -> list[Line]:
+    """Keep the blocks of lowest rank that fit, in their own order."""
+    kept: dict[int, list[Line]] = {}
+    for index in sorted(range(len(ranked)), key=lambda index: ranked[index][0]):
+        block = ranked[index][1]
+        if len(block) <= height or not kept:
+            kept[index] = block[:height]
+            height -= len(kept[index])
+    return [line for index in sorted(kept) for line in kept[index]]

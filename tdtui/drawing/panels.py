@@ -1,0 +1,175 @@
+"""The panels under the grid. To add one, name it in Panel and give it an entry in PANELS."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tdtui.drawing.explanation import draw_explanation, step_in_a_line
+from tdtui.drawing.inspector import draw_inspector, value_history
+from tdtui.drawing.lines import Line, fit, most_important, wrap
+from tdtui.drawing.look import Ink, Look, Paper
+from tdtui.drawing.plot import Series, draw_plot
+from tdtui.learning.curve import Curve
+from tdtui.quantities import counted
+from tdtui.settings import ONE_OVER_N
+from tdtui.teaching import narration
+from tdtui.teaching.figures import figure
+from tdtui.teaching.listing import LISTINGS, line_with
+from tdtui.teaching.scene import Scene
+from tdtui.teaching.session import Panel
+from tdtui.world.mdp import Floats
+
+# A panel is given the scenes, a width and a height, and returns its title and its lines.
+Drawn = tuple[str, list[Line]]
+Draw = Callable[[Sequence[Scene], int, int, Look], Drawn]
+DrawOne = Callable[[Scene, int, int, Look], list[Line]]
+
+
+def _label(scene: Scene) -> str:
+    return scene.session.label(scene.run) if len(scene.session.lineup.runs) > 1 else ""
+
+
+def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, look: Look) -> list[Line]:
+    """Share the height between the learners, each under its name."""
+    if len(scenes) == 1:
+        return draw(scenes[0], width, height, look)
+    share = height // len(scenes)
+    blocks = ([[look(_label(scene), Ink.STRONG)], *draw(scene, width, share - 1, look)] for scene in scenes)
+    return [line for block in blocks for line in [*block, *[[]] * share][:share]]
+
+
+def _step(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    title = f"Step {scenes[0].now.step:,}" if scenes[0].step else scenes[0].world.name
+    if len(scenes) == 1 or not scenes[0].step:
+        return title, draw_explanation(scenes[0], width, height, look)
+    if height >= 8:
+        return title, _each(draw_explanation, scenes, width, height, look)
+    room = max(len(look.spelt(_label(scene))) for scene in scenes) + 2
+    return title, [
+        [*fit([look(_label(scene), Ink.STRONG)], room, look), *step_in_a_line(scene.step, width - room, look)]
+        for scene in scenes
+        if scene.step
+    ]
+
+
+def _smoothed(curve: Curve, values: Floats, points: int, label: str) -> Series:
+    """Means over equal stretches of episodes."""
+    if len(values) <= points:
+        return Series(curve.episodes, values, label)
+    ends = np.unique(np.searchsorted(curve.episodes, np.linspace(0, curve.episodes[-1], points + 1)[1:]))
+    totals = np.cumsum(values * np.diff(curve.episodes, prepend=0))[ends]
+    episodes = curve.episodes[ends]
+    return Series(episodes, np.diff(totals, prepend=0) / np.diff(episodes, prepend=0), label)
+
+
+def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    if not any(scene.now.learns_q or scene.session.learning for scene in scenes):
+        # A fixed policy earns the same all along; what changes is the estimate.
+        state = int(scenes[0].world.starts[0])
+        series = [value_history(scene, state, _label(scene)) for scene in scenes]
+        return f"V{scenes[0].world.place(state)} over time", draw_plot(series, "step", width, height, look)
+    curves = [scene.now.curve for scene in scenes]
+    returns = np.concatenate([curve.returns for curve in curves])
+    if not len(returns):
+        return "Return per episode", [[look("The curve starts when the first episode ends.", Ink.DIM)]]
+    by_length = len(returns) > 1 and np.ptp(returns) == 0 and returns[0] > 0
+    points = max(width // 2, 8)
+    series = [
+        _smoothed(curve, curve.lengths if by_length else curve.returns, points, _label(scene))
+        for scene, curve in zip(scenes, curves, strict=True)
+    ]
+    each = scenes[0].now.position.episodes / points
+    title = f"{'Steps' if by_length else 'Return'} per episode" + (
+        f", means of {round(each):,}" if each >= 1.5 else ""
+    )
+    return title, draw_plot(series, "episode", width, height, look)
+
+
+def _route(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    def story(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+        return wrap([look(" ".join(narration.route_story(scene)))], width)[:height]
+
+    return "Greedy route", _each(story, scenes, width, height, look)
+
+
+def _truth(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    blocks: list[tuple[int, list[Line]]] = []
+    series = []
+    notes: dict[str, None] = {}
+    for scene in scenes:
+        heading = [
+            look(f"{_label(scene) or scene.now.settings.algorithm.label} aims at "),
+            look(scene.target.name, Ink.STRONG),
+        ]
+        truth, settings = scene.truth, scene.now.live_settings
+        if truth is None:
+            blocks.append((1, [[*heading, look(". Solving…", Ink.DIM)]]))
+            continue
+        error, wrong = truth.error(scene.now), int(truth.is_wrong(scene.now, truth.judged).sum())
+        if not len(truth.judged):
+            blocks.append(
+                (1, wrap([*heading, look(", which has no finite values at γ = 1. Lower γ.")], width))
+            )
+            continue
+        blocks.append(
+            (
+                1,
+                wrap(
+                    [*heading, look(f": RMS error {figure(error, 3)}, {counted(wrong, 'wrong arrow')}.")],
+                    width,
+                ),
+            )
+        )
+        steps = [moment.step for moment in (*scene.checkpoints, scene.now)]
+        series.append(
+            Series(
+                np.array(steps), np.array([*map(truth.past_error, scene.checkpoints), error]), _label(scene)
+            )
+        )
+        if truth.is_noisy and settings.alpha not in (ONE_OVER_N, 0) and settings.alpha_decay == 1:
+            whose = f"{_label(scene)}'s t" if _label(scene) else "T"
+            notes[f"{whose}argets are random, so a constant α keeps the error above 0. Decay α."] = None
+    blocks += [(2, wrap([look(note, Ink.S)], width)) for note in notes]
+    lines = most_important(blocks, height)
+    return "Error against the truth", lines + draw_plot(series, "step", width, height - len(lines), look)
+
+
+def _cell(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    title = f"Cell {narration.state_name(scenes[0].world, scenes[0].inspected)}"
+    return title, _each(draw_inspector, scenes, width, height, look)
+
+
+def _code(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    scene = scenes[0]
+    algorithm, step = scene.now.settings.algorithm, scene.step
+    live = 0 if step is None else line_with(algorithm, "a2 = " if step.is_waiting else "+=")
+    lines = [
+        fit([look(f"> {line}", Ink.STRONG, Paper.NOTICE)], width, look, Paper.NOTICE)
+        if index == live
+        else [look(f"  {line}", Ink.DIM)]
+        for index, line in enumerate(LISTINGS[algorithm])
+    ]
+    first = max(live - height + 1, 0)
+    return f"{algorithm.label} in Python", lines[first : first + height]
+
+
+def _recent(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    def steps(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+        room = len(f"{scene.now.step:,}") + 1
+        return [
+            [look(f"{step.number:,} ".rjust(room), Ink.DIM), *step_in_a_line(step, width - room, look)]
+            for step in scene.now.recent(height)
+        ] or [[look("None yet.", Ink.DIM)]]
+
+    return "Recent steps", _each(steps, scenes, width, height, look)
+
+
+PANELS: dict[Panel, Draw] = {
+    Panel.STEP: _step,
+    Panel.CURVE: _curve,
+    Panel.ROUTE: _route,
+    Panel.TRUTH: _truth,
+    Panel.CELL: _cell,
+    Panel.CODE: _code,
+    Panel.RECENT: _recent,
+}

@@ -1,0 +1,109 @@
+"""Small line plots in text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from tdtui.drawing.lines import Line
+from tdtui.drawing.look import Ink, Look
+from tdtui.teaching.figures import fitted
+from tdtui.world.mdp import Floats, Ints
+
+_BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_AXIS = 7
+# Lines differ in their glyph as well as their colour. It marks all but the first, here and there.
+GLYPHS = "·x+o#%=~"
+INKS = (Ink.GOOD, Ink.S, Ink.S2, Ink.BAD, Ink.TEXT)
+
+
+@dataclass(frozen=True)
+class Series:
+    x: Floats | Ints
+    y: Floats
+    label: str = ""
+
+
+def key_of(series: Sequence[Series], look: Look) -> Line:
+    return [
+        part
+        for index, each in enumerate(series)
+        if each.label
+        for part in (
+            look(GLYPHS[index % len(GLYPHS)] * 2, INKS[index % len(INKS)], bold=True),
+            look(f" {each.label}  ", Ink.DIM),
+        )
+    ]
+
+
+def _range(series: Sequence[Series]) -> tuple[float, float, bool]:
+    """The first few points of a learning curve can be so bad that they would flatten all the rest."""
+    values = np.sort(np.concatenate([each.y for each in series]))
+    low, high, usual = values[0], values[-1], values[len(values) // 12]
+    floor = usual - (high - usual) / 2
+    clipped = bool(low < floor < high and high <= 0)
+    return float(floor if clipped else low), float(high), clipped
+
+
+def _trace(
+    each: Series, x_range: tuple[float, float], low: float, high: float, shape: tuple[int, int], joined: bool
+) -> Ints:
+    """[row, column]: 1 where the line passes."""
+    rows, columns = shape
+    grid = np.linspace(*x_range, columns)
+    inside = (grid >= each.x[0] - (grid[-1] - grid[0]) / columns) & (grid <= each.x[-1])
+    share = (np.interp(grid, each.x, each.y) - low) / (high - low) if high > low else np.full(columns, 0.5)
+    row = ((1 - share.clip(0, 1)) * (rows - 1)).round()
+    before = np.concatenate([row[:1], row[:-1]]) if joined else row
+    before = before + np.sign(row - before)
+    levels = np.arange(rows)[:, None]
+    passes: Ints = (
+        inside & (levels >= np.minimum(row, before)) & (levels <= np.maximum(row, before))
+    ).astype(int)
+    return passes
+
+
+def draw_plot(series: Sequence[Series], x_name: str, width: int, height: int, look: Look) -> list[Line]:
+    shown = [(index, each) for index, each in enumerate(series) if len(each.x) and np.isfinite(each.y).all()]
+    rows, columns = height - 1, width - _AXIS - 1
+    if not shown or rows < 1 or columns < 8:
+        return []
+    low, high, clipped = _range([each for _, each in shown])
+    x_range = min(float(each.x[0]) for _, each in shown), max(float(each.x[-1]) for _, each in shown)
+    glyphs = np.full((rows, columns), ord(" "))
+    owners = np.zeros((rows, columns), int)
+    for index, each in reversed(shown):
+        mark = ord(look.spelt(GLYPHS[index % len(GLYPHS)]))
+        marked = _trace(each, x_range, low, high, (rows, columns), False) > 0
+        if look.ascii:
+            drawn, glyph = marked, np.full((rows, columns), mark)
+        else:
+            dots = _trace(each, x_range, low, high, (rows * 4, columns * 2), True).reshape(
+                rows, 4, columns, 2
+            )
+            pattern = np.einsum("ricj,ij->rc", dots, _BRAILLE_DOTS)
+            marked &= (np.arange(columns) % 8 == (2 * index) % 8) & (index > 0)
+            drawn, glyph = (pattern > 0) | marked, np.where(marked, mark, 0x2800 + pattern)
+        # Where two lines meet they take turns, so that neither hides the other.
+        drawn &= (glyphs == ord(" ")) | (np.arange(columns) % 2 == 0)
+        glyphs, owners = np.where(drawn, glyph, glyphs), np.where(drawn, index, owners)
+    labels = {rows - 1: look.either("≤", "<") * clipped + fitted(low, 5), 0: fitted(high, 5)}
+    if high == low:
+        labels = {round((rows - 1) / 2): fitted(high, 5)}
+    lines = []
+    for row in range(rows):
+        text = "".join(map(chr, glyphs[row].tolist()))
+        edges = [0, *(np.flatnonzero(np.diff(owners[row])) + 1).tolist(), columns]
+        runs = (look(text[a:b], INKS[owners[row, a] % len(INKS)]) for a, b in pairwise(edges))
+        lines.append([look(labels.get(row, "").rjust(_AXIS - 1), Ink.DIM), look(" │", Ink.FAINT), *runs])
+    first, last = look(f"{' ' * (_AXIS + 1)}{x_range[0]:,.0f}  ", Ink.DIM), f"{x_name} {x_range[1]:,.0f}"
+    key = key_of(series, look)
+    spare = width - len(first.text) - len(last) - sum(len(part.text) for part in key)
+    return [*lines, [first, *key, look(" " * max(spare, 0) + last, Ink.DIM)]]
+
+
+def sparkline(x: Sequence[float], y: Sequence[float], width: int) -> str:
+    values = np.interp(np.linspace(x[0], x[-1], width), x, y)
+    spread = np.ptp(values)
+    return "".join("▁▂▃▄▅▆▇"[round((value - values.min()) / spread * 6) if spread else 3] for value in values)

@@ -1,0 +1,55 @@
+"""A cell with a value for each action: in compass positions, or else as a list."""
+
+from tdtui.drawing.face import (
+    PLACES,
+    Canvas,
+    arrows_within,
+)
+from tdtui.drawing.look import Ink
+from tdtui.teaching.figures import fitted
+
+
+def draw_action_values(canvas: Canvas) -> None:
+    face, width, height = canvas.face, canvas.width, canvas.height
+    count = len(face.action_values)
+    as_compass = count > 1 and fits_compass(count, width, height)
+    for index, (arrow, value) in enumerate(face.action_values):
+        is_best = arrow in face.arrows and face.visited
+        ink = (
+            Ink.FAINT
+            if not face.visited
+            else Ink.GOOD
+            if arrow == face.route
+            else Ink.STRONG
+            if is_best
+            else Ink.DIM
+        )
+        if as_compass:
+            down, across = PLACES[arrow]
+            room = min((width - 1) // 3 - 1 if count > 4 else (width - 2) // 2, 7)
+            text = canvas.look.spelt(fitted(value, room, 3 if room < 7 else 4))
+            row = (height - 1) // 2 + down * (1 + (height >= 7))
+            reach = min(width // 3, 9) if count > 4 else min(width // 4 + 1, 6)
+            col = min(max(width // 2 + across * reach - len(text) // 2, 0), width - len(text))
+        else:
+            number = canvas.look.spelt(fitted(value, min(width - 2, 6)))
+            text = arrow + number.rjust(min(width - 2, 6))
+            row, col = (height - count) // 2 + index, (width - len(text) + 1) // 2
+        canvas.put(row, col, text, ink, bold=is_best, underline=is_best)
+    if as_compass and count <= 8 and face.visited:
+        canvas.arrows((height - 1) // 2, width // 2, arrows_within(face, 1))
+    sign = face.marker or face.tag
+    if not (as_compass and count > 4 and height < 5):
+        canvas.put(
+            0,
+            0,
+            sign if as_compass and len(sign) <= (width - 5) // 2 else sign[-1:],
+            Ink.S if face.marker else Ink.STRONG,
+            bold=True,
+        )
+    elif face.marker.endswith("●"):
+        canvas.put(0, 0, "●", Ink.S, bold=True)
+
+
+def fits_compass(actions: int, width: int, height: int) -> bool:
+    return width >= (18 if actions > 4 else 12) and height >= (3 if actions > 2 else 1)

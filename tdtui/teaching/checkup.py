@@ -1,0 +1,83 @@
+"""How a world was read, and what in it will puzzle a learner."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tdtui.errors import printable
+from tdtui.learning.arrows import chances, to_bits
+from tdtui.learning.exact import best_policy
+from tdtui.quantities import counted
+from tdtui.teaching.narration import meaning
+from tdtui.world import events
+from tdtui.world.actions import MOVE_SETS
+from tdtui.world.cells import Kind
+from tdtui.world.mdp import Flags, Ints, mdp_of
+from tdtui.world.model import World
+
+
+def description(world: World) -> list[str]:
+    counts = np.bincount(world.layout).tolist()
+    moves = next(name for name, moves in MOVE_SETS.items() if moves == world.moves)
+    rules = [f"{moves} moves", f"step reward {world.step_reward:g}"]
+    rules += [f"bump reward {world.bump_reward:g}"] * (world.bump_reward != world.step_reward)
+    rules += [f"slip {world.slip:.4g} to {'any other move' if world.slip_to_any else 'the sides'}"] * bool(
+        world.slip
+    )
+    rules += [f"wind {' '.join(map(str, world.wind))}{' with gusts' * world.gusts}"] * any(world.wind)
+    rules += [f"time limit {world.max_steps:,}"]
+    settings = world.settings
+    return [
+        "{}: {}×{} cells".format(world.name, *world.shape),
+        f"  {', '.join(rules)}",
+        f"  {settings.algorithm.label}, α {settings.alpha}, γ {settings.gamma:g}, ε {settings.epsilon:g}",
+        *(
+            printable(f"  {cell.symbol or 'blank':>5}  {meaning(cell)} ({counted(count, 'cell')})")
+            for cell, count in zip(world.legend, counts, strict=True)
+        ),
+    ]
+
+
+def some_cells(world: World, which: Flags) -> str:
+    states = np.flatnonzero(which)
+    named = ", ".join(world.place(state) for state in states[:4])
+    return named if len(states) <= 4 else f"{named} and {len(states) - 4:,} more"
+
+
+def oddities(world: World) -> Iterator[str]:
+    from tdtui.learning.chain import Chain, Model
+
+    mdp = mdp_of(world)
+    model, states = Model(mdp), np.arange(len(world.layout) + 1)
+
+    def outcomes_met(arrows: Ints) -> tuple[Flags, Flags]:
+        policy = chances(mdp, arrows)
+        reached = Chain(model, policy).reached_from(np.isin(states, mdp.starts))[:-1]
+        return reached, (policy * reached[:, None] > 0)[:, :, None] & (mdp.probability > 0)
+
+    reached, possible = outcomes_met(to_bits(mdp.available))
+    ending = mdp.events & events.TERMINATED > 0
+    if not (possible & ending).any():
+        limit = counted(world.max_steps, "step")
+        yield f"No terminal can be reached, so only the time limit of {limit} ends an episode."
+    if not mdp.reward[possible].any():
+        yield "No reward can be reached, so there is nothing to learn. Add a goal `G`, or a `step_reward`."
+        return
+    reached[mdp.next_state[possible & ending]] = True
+    unreached = (world.acts | world.each(lambda cell: cell.kind.is_terminal)) & ~reached
+    if unreached.any():
+        yield f"The agent can never reach {some_cells(world, unreached)}."
+    best = best_policy(world, world.settings.gamma, 0.0)
+    if (best.values[reached] == np.inf).any():
+        yield "A loop earns reward for ever, so at γ = 1 values grow without bound. Lower γ."
+        return
+    endings = np.unique(mdp.next_state[outcomes_met(best.arrows)[1] & ending])
+    bad = world.each(
+        lambda cell: cell.kind is Kind.HOLE or (cell.kind is not Kind.GOAL and (cell.reward or 0) < 0)
+    )
+    if len(endings) and bad[endings].all():
+        cell = world.cell(endings[0])
+        yield (
+            f"The optimal route ends at {world.place(endings[0])} ({meaning(cell)}): "
+            "no better ending is worth the steps that it takes, or within reach."
+        )

@@ -1,0 +1,96 @@
+"""Commands that take the agent by the hand."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from tdtui.errors import TdtuiError
+from tdtui.learning.background import Job
+from tdtui.learning.transitions import read_transitions
+from tdtui.quantities import counted
+from tdtui.settings import Algorithm
+from tdtui.teaching.commands.registry import cell_named, command, switch
+from tdtui.teaching.lineup import Unit
+from tdtui.teaching.session import Panel, Session
+from tdtui.world.mdp import courses
+
+
+def _actions(session: Session) -> Iterable[str]:
+    return map(str, session.world.actions(session.run.now.position.state))
+
+
+@command("manual [on|off]")
+def manual(session: Session, state: str | None = None) -> None:
+    """Choose the actions yourself, or hand back"""
+    session.manual, session.slip_next = switch(state, session.manual), False
+    session.pause()
+    if session.manual:
+        session.selected, session.panel = None, Panel.STEP
+        diagonals = " 7 9 1 3 go diagonally;" if len(session.world.moves) > 4 else ""
+        session.say(f"You drive with the arrow keys;{diagonals} a click places the agent.")
+
+
+@command("move ACTION [slip [WAY]]", _actions)
+def move(session: Session, action: str, slip: str | None = None, way: str | None = None) -> None:
+    """Take this action and learn from it; `slip` forces a slip"""
+    if slip is not None and slip.lower() != "slip":
+        raise TdtuiError("one action at a time: write `move right`, or `move right slip up`.")
+    run = session.run
+    if (slip or session.slip_next) and way is None:
+        way = _some_slip(session, action)
+    given = run.driven(action, way)
+    session.pause()
+    session.slip_next = False
+    if run.history.given.get(run.steps) != given:
+        session.before_changing()
+    if session.lineup.unit is Unit.EPISODE:
+        raise TdtuiError("driving needs the two runs at the same step. Give `lockstep step` first.")
+    session.lineup.drive(action, way)
+
+
+def _some_slip(session: Session, action: str) -> str:
+    """The ways take turns, so that the run stays the same on a replay."""
+    world = session.world
+    chosen = [move for move in world.moves if str(move) == action.lower()]
+    ways = [course.move for move in chosen for course in courses(world, move) if course.move is not move]
+    return str(ways[session.run.steps % len(ways)]) if ways else action
+
+
+@command("slip")
+def slip(session: Session) -> None:
+    """Make your next move slip"""
+    if not session.world.slip:
+        raise TdtuiError("nothing slips in this world. Open it with `--slip 0.2` to allow that.")
+    session.slip_next = not session.slip_next
+    session.say("Your next move will slip." if session.slip_next else "Your next move is left to chance.")
+
+
+@command("place [ROW COL]")
+def place(session: Session, *cell: str) -> None:
+    """Put the agent on a cell"""
+    row, col = cell_named(session, cell)
+    session.world.standing_state(row, col)
+    session.pause()
+    session.before_changing()
+    for run in session.lineup.runs:
+        run.place(row, col)
+
+
+@command("transitions FILE")
+def transitions(session: Session, path: str) -> Job[None]:
+    """Learn from the transitions in a CSV file"""
+    runs = session.lineup.runs
+    tables = [
+        read_transitions(Path(path), run.world, run.settings.algorithm is Algorithm.SARSA) for run in runs
+    ]
+    session.pause()
+    session.lineup = replace(session.lineup, unit=Unit.STEP)
+    yield from session.lineup.following()
+    session.before_changing()
+    session.activity = "reading transitions"
+    for done, givens in enumerate(zip(*tables, strict=True)):
+        for run, given in zip(runs, givens, strict=True):
+            run.feed(given)
+        session.progress = done / len(tables[0])
+        yield
+    session.say(f"Learnt from {counted(len(tables[0]), 'transition')}.")

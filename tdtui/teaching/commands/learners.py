@@ -1,0 +1,174 @@
+"""Commands that change what is learning, and where."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from tdtui.errors import TdtuiError, by_name, look_up
+from tdtui.learning.background import Job, awaited, in_background
+from tdtui.learning.moment import Moment, first_moment
+from tdtui.learning.run import FOREVER, Run
+from tdtui.quantities import counted, whole
+from tdtui.settings import SETTINGS, Algorithm, Policy, find_setting
+from tdtui.teaching.commands.moving import travelling
+from tdtui.teaching.commands.registry import command, pairs
+from tdtui.teaching.lineup import Lineup, Unit
+from tdtui.teaching.session import Session
+from tdtui.world.bundled import bundled_names
+from tdtui.world.load import load_world
+from tdtui.world.mdp import mdp_of
+from tdtui.world.model import World
+
+
+def _settings(session: Session) -> Iterable[str]:
+    for setting in SETTINGS:
+        yield from (
+            f"{setting.name} {example}"
+            for example in setting.examples or [setting.shown(session.run.settings)]
+        )
+
+
+@command("set NAME VALUE ...", _settings)
+def set_(session: Session, *words: str) -> Job[None]:
+    """Change α, γ, ε or their schedules in mid-run; other settings restart"""
+    session.stop_evaluating()
+    runs = session.lineup.runs
+    changes = {
+        name: value
+        for name, value in pairs(words).items()
+        if any(run.settings.changed({name: value}) != run.settings for run in runs)
+    }
+    if any(find_setting(name).restarts for name in changes):
+        yield from session.restarting(changes)
+    elif changes:
+        for run in runs:
+            yield from session.solving_policy(run.world, run.settings.changed(changes))
+        session.before_changing()
+        for run in runs:
+            run.retune(changes)
+
+
+@command("algorithm NAME", list(Algorithm))
+def algorithm(session: Session, name: str) -> Job[None]:
+    """Start again with another algorithm"""
+    session.stop_evaluating()
+    settings = session.run.now.settings.changed({"algorithm": name})
+    if settings != session.run.now.settings or len(session.lineup.runs) > 1:
+        if settings.policy is Policy.FROZEN:
+            settings = replace(settings, policy=session.world.settings.policy)
+        runs = yield from session.new_runs(session.world, [settings])
+        session.replace(runs, f"Now {settings.algorithm.label}.")
+
+
+@command("world NAME|FILE", lambda _: bundled_names())
+def world(session: Session, *source: str) -> Job[None]:
+    """Open another world, with its own settings"""
+
+    def load() -> World:
+        opened = load_world(" ".join(source) or "nothing")
+        mdp_of(opened)
+        return opened
+
+    session.activity = "opening"
+    opened = yield from awaited(in_background(load))
+    settings = replace(opened.settings, seed=session.run.settings.seed)
+    session.replace((yield from session.new_runs(opened, [settings])), f"Opened {opened.name}.")
+
+
+@command("restart")
+def restart(session: Session) -> Job[None]:
+    """Start again from step 0, with the same seed"""
+    return session.restarting({})
+
+
+@command("undo")
+def undo(session: Session) -> None:
+    """Get back the run that a restart or a change replaced"""
+    session.undo()
+
+
+@command("compare ALGORITHM|NAME VALUE|off", [*Algorithm, "alpha 0.1", "epsilon 0.2", "seed 1", "off"])
+def compare(session: Session, first: str, *words: str) -> Job[None]:
+    """Put a second learner beside this one"""
+    session.stop_evaluating()
+    leader = session.run
+    if first.lower() == "off":
+        session.replace([leader], "One learner again.")
+        return
+    named = len(words) % 2 == 0 and "=" not in first
+    changes = pairs(["algorithm", first, *words] if named else [first, *words])
+    settings = leader.now.settings
+    if settings.policy is Policy.FROZEN:
+        raise TdtuiError("a frozen policy can't be compared. Choose an algorithm first.")
+    if leader.history.changes or leader.history.given:
+        # The second learner would have had none of the first one's changes.
+        runs = yield from session.new_runs(session.world, [settings, settings.changed(changes)])
+        session.replace(runs, "Both start from step 0.")
+    else:
+        (other,) = yield from session.new_runs(session.world, [settings.changed(changes)])
+        session.lineup = Lineup((leader, other))
+        session.pause()
+        session.activity = "catching up"
+        for _ in session.lineup.following():
+            session.progress = other.steps / leader.steps
+            yield
+
+
+@command("lockstep [step|episode]", list(Unit))
+def lockstep(session: Session, unit: str | None = None) -> Job[None]:
+    """Keep two learners at the same step, or at the same episode"""
+    lineup = session.lineup
+    if len(lineup.runs) < 2:
+        raise TdtuiError("there is only one learner. Add another with `compare sarsa`.")
+    other = Unit.EPISODE if lineup.unit is Unit.STEP else Unit.STEP
+    session.lineup = replace(lineup, unit=look_up(unit or other, by_name(Unit), "unit"))
+    session.say(f"In lockstep by {session.lineup.unit}: space, b and play now count {session.lineup.unit}s.")
+    yield from session.lineup.following()
+
+
+@command("freeze")
+def freeze(session: Session) -> Job[None]:
+    """Fix the greedy policy as π, and evaluate it with TD(0)"""
+    session.stop_evaluating()
+    now = session.run.now
+    settings = replace(now.settings, algorithm=Algorithm.TD0, policy=Policy.FROZEN)
+    runs = yield from session.new_runs(now.world, [settings], now.greedy())
+    session.replace(runs, "TD(0) now evaluates the frozen policy.")
+
+
+def _greedy_only(now: Moment) -> Moment:
+    tables = now.copy().tables._replace(greedy=now.greedy().copy())
+    tables.changed_at[:] = 0
+    # A greedy loop would otherwise go round for a million steps.
+    limit = min(now.world.max_steps, max(20 * int(now.world.acts.sum()), 200))
+    world = replace(now.world, max_steps=limit)
+    return first_moment(world, replace(now.settings, alpha=0.0, epsilon=0.0), tables)
+
+
+@command("evaluate [N|off]", ["100", "off"])
+def evaluate(session: Session, count: str | None = None) -> Job[None]:
+    """Watch greedy episodes with learning off, or run N of them; the run waits untouched"""
+    session.pause()
+    if (count is None and session.learning) or str(count).lower() == "off":
+        session.stop_evaluating()
+        session.say("Learning is on again.")
+        return
+    episodes = None if count is None else whole(count, "N", 1)
+    session.stop_evaluating()
+    session.learning = lineup = session.lineup
+    runs = tuple(Run.starting_at(_greedy_only(run.now), session.mode) for run in lineup.runs)
+    if episodes is None:
+        session.lineup = replace(lineup, runs=runs)
+        session.say("Learning is off and the agent is greedy. Press space or p to watch, l to go back.")
+        return
+    session.lineup = Lineup(runs, Unit.EPISODE if len(runs) > 1 else Unit.STEP)
+    yield from travelling(session, FOREVER, episodes)
+    session.stop_evaluating()
+    session.say(f"{counted(episodes, 'greedy episode')}, learning off: {'; '.join(map(_means, runs))}.")
+
+
+def _means(run: Run) -> str:
+    mean = np.average(run.curve.returns, weights=np.diff(run.curve.episodes, prepend=0))
+    cut_off = " (the last hit the time limit)" if run.now.recent(1)[0].truncated else ""
+    return f"mean undiscounted return {mean:.4g} in {run.steps / run.episodes:.4g} steps{cut_off}"

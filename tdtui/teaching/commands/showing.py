@@ -1,0 +1,60 @@
+"""Commands that change only what is shown."""
+
+from tdtui.errors import by_name, look_up
+from tdtui.teaching.commands.registry import cell_named, command
+from tdtui.teaching.scene import Scene
+from tdtui.teaching.session import Panel, Session
+from tdtui.teaching.views import VIEWS, find_view
+from tdtui.world.actions import MOVE_SETS
+
+_WAYS = by_name(MOVE_SETS["king"])
+
+
+@command("view [NAME]", list(VIEWS), only_shows=True)
+def view(session: Session, name: str | None = None) -> None:
+    """Choose what the cells show"""
+    if name is None:
+        learns_q = all(run.now.learns_q for run in session.lineup.runs)
+        names = [each.name for each in VIEWS.values() if not (each.only_td0 and learns_q)]
+        name = names[(names.index(session.view) + 1) % len(names)] if session.view in names else names[0]
+    chosen = find_view(name)
+    session.view = chosen.name
+    if chosen.needs_truth and session.panel is Panel.STEP:
+        session.panel = Panel.TRUTH
+    elif not chosen.needs_truth and session.panel is Panel.TRUTH:
+        session.panel = Panel.STEP
+
+
+@command("truth", only_shows=True)
+def truth(session: Session) -> None:
+    """Show the error, then the exact values, then the learnt ones again"""
+    view(session, {"error": "exact", "exact": "v"}.get(session.view, "error"))
+
+
+@command("panel [NAME]", list(Panel), only_shows=True)
+def panel(session: Session, name: str | None = None) -> None:
+    """Choose the panel under the grid"""
+    panels = list(Panel)
+    following = panels[(panels.index(session.panel) + 1) % len(panels)]
+    session.panel = look_up(name or following, by_name(Panel), "panel")
+    if session.panel is Panel.CELL and session.selected is None:
+        session.selected = Scene(session, session.run).agent
+
+
+@command("inspect [ROW COL|WAY|off]", ["off"], only_shows=True)
+def inspect(session: Session, *words: str) -> None:
+    """Look into a cell"""
+    world, word = session.world, " ".join(words).lower()
+    if word == "off":
+        session.selected = None
+        session.panel = Panel.STEP
+        return
+    if session.selected is None and (not word or word in _WAYS):
+        session.selected = Scene(session, session.run).agent
+    elif session.selected is not None and (way := _WAYS.get(word)):
+        (row, col), (rows, columns) = world.position(session.selected), world.shape
+        row, col = min(max(row + way.down, 0), rows - 1), min(max(col + way.across, 0), columns - 1)
+        session.selected = world.state(row, col)
+    else:
+        session.selected = world.state(*cell_named(session, words))
+    session.panel = Panel.CELL

@@ -1,0 +1,82 @@
+"""Running until something happens."""
+
+from tdtui.errors import TdtuiError, look_up
+from tdtui.learning import stops
+from tdtui.learning.background import Job
+from tdtui.learning.exact import Solution, best_policy
+from tdtui.learning.run import Run
+from tdtui.learning.stops import STOPS, Stop
+from tdtui.quantities import number, whole
+from tdtui.teaching.commands.moving import goto
+from tdtui.teaching.commands.registry import cell_named, command
+from tdtui.teaching.session import Panel, Session
+from tdtui.world.cells import Kind
+
+_CONDITIONS: dict[str, Stop | None] = {stop.name: stop for stop in STOPS} | {"step": None, "episode": None}
+_OTHER_NAMES = {"exploring": "explore", "δ": "delta", "error": "delta", "enter": "cell"}
+
+
+def offered(session: Session) -> dict[str, str]:
+    """What can be waited for here, with its meaning."""
+    possible = {stop.name: stop.meaning for stop in STOPS if stop.is_possible(session.run.now)}
+    return possible | {"step": "a step, by its number", "episode": "the end of an episode, by its number"}
+
+
+@command("until EVENT", offered)
+def until(session: Session, event: str, *words: str) -> Job[None]:
+    """Run until something happens"""
+    event = _OTHER_NAMES.get(event.lower(), event.lower())
+    stop = look_up(event, _CONDITIONS, "event")
+    session.pause()
+    if stop is None:
+        yield from _until_count(session, event, words)
+        return
+    td_error, state, meaning = float("inf"), -1, stop.meaning
+    if stop.name == "delta":
+        td_error = number(" ".join(words).lstrip("> ") or "nothing", "the threshold", 0)
+        meaning = f"|δ| above {td_error:g}"
+    elif stop.name == "cell":
+        state = session.world.state(*cell_named(session, words))
+        meaning = f"the agent entering {session.world.place(state)}"
+        if session.world.cell(state).kind is Kind.WALL:
+            raise TdtuiError(f"{session.world.place(state)} is a wall. Choose a cell that can be entered.")
+    elif words:
+        raise TdtuiError(f"`until {stop.name}` takes nothing more. Put a semicolon before the next command.")
+
+    if stop.name == "optimal":
+        run = yield from _until_optimal(session, stop)
+    else:
+        watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.lineup.runs]
+        session.activity = f"until {stop.name}"
+        run = yield from session.lineup.watching(watches)
+    whose = f", in {session.label(run)}"
+    session.panel = Panel.STEP
+    session.say(f"Stopped at step {run.steps:,} on {meaning}{whose if len(session.lineup.runs) > 1 else ''}.")
+
+
+def _until_count(session: Session, unit: str, words: tuple[str, ...]) -> Job[None]:
+    count = whole(" ".join(words) or "nothing", f"the {unit}")
+    if count < (session.run.steps if unit == "step" else session.run.episodes):
+        raise TdtuiError(f"{unit} {count:,} is past. Go back to it with `goto {unit} {count}`.")
+    yield from goto(session, unit, str(count))
+    session.say(f"Stopped at {'step' if unit == 'step' else 'the end of episode'} {count:,}.")
+
+
+def _solved(session: Session, run: Run) -> Job[Solution]:
+    world, gamma = run.world, run.settings.gamma
+    return session.oracle.waiting_for(("best", world, gamma), lambda: best_policy(world, gamma, 0.0))
+
+
+def _until_optimal(session: Session, stop: Stop) -> Job[Run]:
+    runs = session.lineup.runs
+    session.activity = "solving"
+    best = []
+    for run in runs:
+        best.append((yield from _solved(session, run)))
+    session.activity = "until optimal"
+    while True:
+        watches = [stops.watch_for(stop, run.now, best=each) for run, each in zip(runs, best, strict=True)]
+        for run, watch, each in zip(runs, watches, best, strict=True):
+            if stops.arrows_are_optimal(run.now, watch) and stops.earns_the_optimum(run.now, each):
+                return run
+        yield from session.lineup.watching(watches)

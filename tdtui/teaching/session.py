@@ -1,0 +1,197 @@
+"""Everything that commands act on and screens show. The app itself holds none of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tdtui.errors import TdtuiError
+from tdtui.learning.background import Job, finish
+from tdtui.learning.engine import Compile
+from tdtui.learning.exact import best_policy
+from tdtui.learning.oracle import Oracle
+from tdtui.learning.run import Run, opening
+from tdtui.settings import SETTINGS, Policy, Settings
+from tdtui.teaching.lineup import Lineup, Unit
+from tdtui.teaching.pace import Mode, Pace
+from tdtui.world.mdp import Ints
+from tdtui.world.model import World
+
+UNDO_DEPTH = 20
+# An episode is worth about this many steps, to a viewer's eye.
+STEPS_AN_EPISODE = 20
+
+
+class Panel(StrEnum):
+    STEP = "step"
+    CURVE = "curve"
+    ROUTE = "route"
+    TRUTH = "truth"
+    CELL = "cell"
+    CODE = "code"
+    RECENT = "recent"
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_error: bool = False
+
+
+class Session:
+    def __init__(self, runs: Sequence[Run], patient: bool = True) -> None:
+        """A patient session waits for exact values; the app's doesn't."""
+        self.lineup = Lineup(tuple(runs))
+        self.learning: Lineup | None = None  # put aside while greedy episodes are watched
+        self.oracle = Oracle(patient)
+        self.pace = Pace()
+        self.view = "v"
+        self.panel = Panel.STEP
+        self.selected: int | None = None
+        self.manual = False
+        self.shows_agent = True
+        self.slip_next = False
+        self.notice: Notice | None = None
+        self.job: Job[None] | None = None
+        self.activity = ""
+        self.typed: list[str] = []
+        self.progress: float | None = None
+        self._playing: Job[None] | None = None
+        self._shelf: list[Lineup] = []
+
+    @property
+    def run(self) -> Run:
+        return self.lineup.leader
+
+    @property
+    def world(self) -> World:
+        return self.run.world
+
+    @property
+    def mode(self) -> Compile:
+        return self.run.learner.mode
+
+    def label(self, run: Run) -> str:
+        """What tells a run from the one beside it."""
+        others = [other.now.settings for other in self.lineup.runs]
+        mine = run.now.settings
+        differing = (s for s in SETTINGS[1:] if len({s.shown(other) for other in others}) > 1)
+        return " ".join([mine.algorithm.label, *(f"{s.symbol} {s.shown(mine)}" for s in differing)])
+
+    def say(self, text: str) -> None:
+        self.notice = Notice(text)
+
+    # Work in progress
+
+    @property
+    def is_busy(self) -> bool:
+        return self.job is not None or self.pace.mode is not Mode.PAUSED
+
+    def work(self, seconds: float) -> bool:
+        """Do a millisecond's work, `seconds` after the last call. Returns whether more is due at once."""
+        if self.job is None:
+            return self.pace.mode is not Mode.PAUSED and self._play(seconds)
+        try:
+            next(self.job)
+        except StopIteration:
+            self._end_job()
+        except TdtuiError:
+            self._end_job()
+            raise
+        return True
+
+    def _end_job(self) -> None:
+        self.job, self.activity, self.progress = None, "", None
+
+    def _play(self, seconds: float) -> bool:
+        lineup = self.lineup
+        in_a_hurry = lineup.unit is Unit.EPISODE and self.pace.mode is Mode.FAST
+        due = self.pace.due(seconds, STEPS_AN_EPISODE if in_a_hurry else 1)
+        if self._playing is None and due:
+            self._playing = self._playing_on(due)
+        if self._playing is not None and next(self._playing, True):
+            self._playing = None
+        return due > 0
+
+    def _playing_on(self, due: int) -> Job[None]:
+        lineup = self.lineup
+        before = lineup.count(self.run)
+        self.run.burst(*lineup.limits(before + due))
+        self.pace.pay(lineup.count(self.run) - before)
+        if len(lineup.runs) > 1:
+            # Catch up before yielding where that is quick, so that no frame shows the two apart.
+            following = lineup.following()
+            for _ in range(4):
+                if next(following, True):
+                    return
+            yield from following
+
+    def interrupt(self) -> None:
+        """Drop the work in progress, leaving the runs in step."""
+        if self.job is not None or self._playing is not None:
+            self._end_job()
+            self._playing = None
+            finish(self.lineup.regrouping())
+
+    def pause(self) -> None:
+        self.pace.start(Mode.PAUSED)
+
+    # Replacing runs, with a way back
+
+    def new_runs(
+        self, world: World, settings: Sequence[Settings], frozen: Ints | None = None
+    ) -> Job[list[Run]]:
+        for each in settings:
+            yield from self.solving_policy(world, each)
+        return [Run.starting_at(opening(world, each, frozen), self.mode) for each in settings]
+
+    def solving_policy(self, world: World, settings: Settings) -> Job[None]:
+        if not settings.algorithm.learns_q and settings.policy is Policy.OPTIMAL:
+            self.activity = "solving"
+            question = ("best", world, settings.gamma)
+            yield from self.oracle.waiting_for(question, lambda: best_policy(world, settings.gamma, 0.0))
+
+    def restarting(self, changes: Mapping[str, object]) -> Job[None]:
+        self.stop_evaluating()
+        settings = [run.now.settings.changed(changes) for run in self.lineup.runs]
+        frozen = self.run.now.tables.greedy if settings[0].policy is Policy.FROZEN else None
+        self.replace((yield from self.new_runs(self.world, settings, frozen)), "Restarted.")
+
+    def replace(self, runs: Sequence[Run], news: str) -> None:
+        self.stop_evaluating()
+        self.shelve(news)
+        self._show(Lineup(tuple(runs), self.lineup.unit if len(runs) > 1 else Unit.STEP))
+
+    def _show(self, lineup: Lineup) -> None:
+        if lineup.leader.world.shape != self.world.shape:
+            self.selected = None
+        self.lineup = lineup
+        self.pause()
+
+    def shelve(self, news: str) -> None:
+        horizon = self.run.history.horizon
+        if horizon and not self.learning:
+            # Older entries keep only their first and last checkpoints, so the shelf stays small.
+            older = [lineup.forked(checkpoints=2) for lineup in self._shelf[-1:]]
+            depth = max(min(UNDO_DEPTH, 2_000_000 // self.run.now.tables.Q.size), 2)
+            self._shelf = [*self._shelf[:-1], *older, self.lineup.forked()][-depth:]
+            news += f" Press u to get the old run back, with its {horizon:,} steps."
+        self.say(news)
+
+    def before_changing(self) -> None:
+        if self.run.history.has_future(self.run.steps):
+            self.shelve("A new future starts here.")
+
+    def undo(self) -> None:
+        self.stop_evaluating()
+        if not self._shelf:
+            raise TdtuiError("there is no earlier run to go back to. To undo a step, press b.")
+        restored = self._shelf.pop()
+        if self.run.history.horizon:
+            # Nothing is lost by undoing either: the run left behind comes round again last.
+            self._shelf.insert(0, self.lineup.forked(checkpoints=2))
+        self._show(restored)
+        self.say(f"Back to the earlier run, at step {self.run.steps:,}.")
+
+    def stop_evaluating(self) -> None:
+        if self.learning:
+            self.lineup, self.learning = self.learning, None

@@ -1,0 +1,110 @@
+"""What the cells of the grid can show. To add a view, add an entry to VIEWS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tdtui.errors import look_up
+from tdtui.teaching.scene import Scene
+from tdtui.world.mdp import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An entry for each of the states asked about."""
+
+    values: Floats
+    arrows: Ints
+    visited: Flags
+    action_values: Floats | None = None
+    wrong: Flags | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    title: Callable[[Scene], str]
+    read: Callable[[Scene, Ints], Reading]
+    numbers: bool = True
+    per_action: bool = False
+    needs_truth: bool = False
+    only_td0: bool = False
+    # The greedy route is drawn only on the learnt greedy arrows.
+    shows_route: Callable[[Scene], bool] = lambda scene: True
+
+
+def _learnt(scene: Scene, states: Ints) -> Reading:
+    tables = scene.now.tables
+    return Reading(tables.V[states], tables.greedy[states], tables.visits[states].sum(axis=1) > 0)
+
+
+def _greedy(scene: Scene, states: Ints) -> Reading:
+    return replace(_learnt(scene, states), arrows=scene.now.greedy(states))
+
+
+def _per_action(scene: Scene, states: Ints) -> Reading:
+    return replace(_greedy(scene, states), action_values=scene.now.action_values(states))
+
+
+def _visits(scene: Scene, states: Ints) -> Reading:
+    return replace(_learnt(scene, states), values=scene.now.tables.visits[states].sum(axis=1).astype(float))
+
+
+def _unknown(states: Ints) -> Reading:
+    return Reading(np.zeros(len(states)), np.zeros(len(states), int), np.zeros(len(states), bool))
+
+
+def _exact(scene: Scene, states: Ints) -> Reading:
+    if scene.truth is None:
+        return _unknown(states)
+    exact = scene.truth.exact
+    return Reading(exact.values[states], exact.arrows[states], np.ones(len(states), bool))
+
+
+def _error(scene: Scene, states: Ints) -> Reading:
+    if scene.truth is None:
+        return _unknown(states)
+    learnt = _greedy(scene, states)
+    error = learnt.values - scene.truth.exact.values[states]
+    # Rounding in the solve is no error of the learner's.
+    error[np.abs(error) <= 1e-11 * np.abs(learnt.values)] = 0
+    return replace(learnt, values=error, wrong=scene.truth.is_wrong(scene.now, states))
+
+
+def _either(for_q: str, for_td0: str) -> Callable[[Scene], str]:
+    return lambda scene: for_q if scene.now.learns_q else for_td0
+
+
+def _of_target(wording: str) -> Callable[[Scene], str]:
+    def title(scene: Scene) -> str:
+        name = scene.target.name
+        return wording.format(f"max of {name}" if scene.now.learns_q else name) + (
+            "" if scene.truth else " (solving…)"
+        )
+
+    return title
+
+
+def _learns_q(scene: Scene) -> bool:
+    return scene.now.learns_q
+
+
+VIEWS = {
+    view.name: view
+    for view in (
+        View("v", _either("V = max Q", "V, with π's arrows"), _learnt, shows_route=_learns_q),
+        View("lookahead", _either("V = max Q", "V, with greedy look-ahead arrows"), _greedy, only_td0=True),
+        View("q", _either("Q values", "Look-ahead r + γV(s′) by action"), _per_action, per_action=True),
+        View("arrows", _either("Greedy arrows", "π's arrows"), _learnt, numbers=False, shows_route=_learns_q),
+        View("visits", lambda scene: "Visits", _visits, shows_route=_learns_q),
+        View("exact", _of_target("Exact: {}"), _exact, needs_truth=True, shows_route=lambda scene: False),
+        View("error", _of_target("V − {}"), _error, needs_truth=True),
+    )
+}
+
+
+def find_view(name: str) -> View:
+    return look_up(
+        {"values": "v", "policy": "arrows", "truth": "exact"}.get(name.lower(), name), VIEWS, "view"
+    )

@@ -1,0 +1,119 @@
+"""Drive the real app headless, through Textual's Pilot.
+
+async with open_app("cliff", seed=1) as app:
+    await app.press("space")
+    assert "Step 1" in app.text()
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from textual.pilot import Pilot
+
+from tdtui.drawing.lines import Box
+from tdtui.errors import TdtuiError
+from tdtui.learning.run import Run
+from tdtui.teaching.session import Session
+from tdtui.ui.app import TdtuiApp
+from tdtui.ui.pump import FRAME_S
+from tdtui.world.load import WorldSource
+
+
+class AppDriver:
+    """Time stands still for the app until `advance` is called. Commands and solves finish at once."""
+
+    def __init__(self, app: TdtuiApp, pilot: Pilot[None]) -> None:
+        self.app = app
+        self.pilot = pilot
+
+    @property
+    def run(self) -> Run:
+        return self.app.session.run
+
+    async def settle(self) -> None:
+        """Finish any command that is under way. An `until` that never comes would never return."""
+        await self.pilot.pause(0)
+        while self.app.session.job is not None:
+            self.app.pump.work(0)
+        self.app.board.redraw()
+        await self.pilot.pause(0)
+
+    async def press(self, *keys: str) -> None:
+        """Keys have Textual's names: "space", "pagedown", "left", "ctrl+p", "f"."""
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text: str) -> None:
+        await self.pilot.press(*text)
+        await self.settle()
+
+    async def do(self, commands: str) -> None:
+        """Run commands, as if typed after `:`."""
+        self.app.send(commands)
+        await self.settle()
+
+    async def advance(self, seconds: float) -> None:
+        """Let the app's clock run on. At full speed, that is a burst of steps for each frame."""
+        frames = max(round(seconds / FRAME_S), 1)
+        for _ in range(frames):
+            self.app.pump.work(seconds / frames)
+        await self.settle()
+
+    async def resize(self, width: int, height: int) -> None:
+        await self.pilot.resize_terminal(width, height)
+        await self.settle()
+
+    async def click(self, x: int, y: int) -> None:
+        await self.pilot.click(offset=(x, y))
+        await self.settle()
+
+    async def click_cell(self, row: int, col: int) -> None:
+        box = self._box(row, col, 0)
+        await self.click(box.x + box.width // 2, box.y + box.height // 2)
+
+    async def click_text(self, text: str) -> None:
+        """Click the last place where `text` is on the screen."""
+        y, line = [(y, line) for y, line in enumerate(self.lines()) if text in line][-1]
+        await self.click(line.rindex(text), y)
+
+    def lines(self) -> list[str]:
+        """The screen, dialogs included."""
+        with self.app._context():
+            return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    def text(self) -> str:
+        return "\n".join(line.rstrip() for line in self.lines())
+
+    def cell(self, row: int, col: int, learner: int = 0) -> str:
+        """What the screen shows in a cell, top line first, such as "→ -7.6 s"."""
+        box = self._box(row, col, learner)
+        inside = (line[box.x : box.x + box.width] for line in self.lines()[box.y : box.y + box.height])
+        return " ".join(" ".join(inside).split())
+
+    def _box(self, row: int, col: int, learner: int) -> Box:
+        frame = self.app.board.frame
+        box = frame.box_of((row, col), learner) if frame else None
+        if box is None:
+            raise TdtuiError(
+                f"cell ({row}, {col}) is not on the screen. Use a larger size, or inspect it first."
+            )
+        return box
+
+
+@asynccontextmanager
+async def open_app(
+    world: WorldSource = "cliff",
+    *,
+    size: tuple[int, int] = (80, 24),
+    do: str = "",
+    light: bool = False,
+    ascii: bool = False,
+    **settings: float | str,
+) -> AsyncIterator[AppDriver]:
+    """Start the app. `settings` are those of Run: algorithm, alpha, gamma, epsilon, seed and so on."""
+    app = TdtuiApp(Session([Run(world, **settings)]), do=do, light=light, ascii=ascii, has_own_clock=False)  # type: ignore[arg-type]
+    async with app.run_test(size=size) as pilot:
+        driver = AppDriver(app, pilot)
+        await driver.settle()
+        yield driver

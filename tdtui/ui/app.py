@@ -1,0 +1,145 @@
+"""The app: it wires keys and clicks to commands, and commands to the board."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from tdtui.drawing.look import Look, palette_for
+from tdtui.learning.engine import Compile
+from tdtui.learning.run import Run
+from tdtui.teaching import commands
+from tdtui.teaching.session import Session
+from tdtui.ui.board import Board
+from tdtui.ui.keys import KEYS, key_for
+from tdtui.ui.pump import Pump, guarded
+from tdtui.ui.themes import THEMES, AsciiOnly
+
+# Loading the compiler slows the interpreter, so it starts once the first frame is out.
+COMPILE_AFTER_S = 0.15
+
+
+class MainScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(name, f"app.press({name!r})", show=False)
+        for name in dict.fromkeys(name for key in KEYS for name in key.names)
+    ]
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.board = board
+
+    def compose(self) -> ComposeResult:
+        yield self.board
+
+
+class TdtuiApp(App[None]):
+    TITLE = "tdtui"
+
+    def __init__(
+        self,
+        session: Session | None = None,
+        *,
+        do: str = "",
+        light: bool = False,
+        ascii: bool = False,
+        has_own_clock: bool = True,
+    ) -> None:
+        """`do` is commands to start with. Without its own clock, the app works only when `pump` is called."""
+        super().__init__()
+        self.session = session or Session([Run("cliff", compile=Compile.IN_BACKGROUND)], patient=False)
+        self._first_commands = do
+        self._ascii_only = [AsciiOnly()] * ascii
+        self.board = Board(self.session, Look(None, ascii))
+        self.pump = Pump(self.session, self.board.redraw, has_own_clock)
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self._use_theme(light)
+
+    def _use_theme(self, light: bool) -> None:
+        self.theme = "ansi-dark" if self.no_color else THEMES[light].name
+        if not self.no_color:
+            self.board.look = replace(self.board.look, palette=palette_for(light, self.console.color_system))
+
+    def get_default_screen(self) -> Screen[None]:
+        return MainScreen(self.board)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii_only]
+
+    def on_mount(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def redraw_soon() -> None:
+            with suppress(RuntimeError):  # The app has quit since it asked.
+                loop.call_soon_threadsafe(self.call_later, self.board.redraw)
+
+        self.session.oracle.on_answer = redraw_soon
+        self.run_worker(self.pump.run())
+        self.send(self._first_commands)
+        if self.pump.has_own_clock:
+            self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.learner.prepare())
+
+    def send(self, text: str | None) -> None:
+        """Run commands. Dialogs call this with None when they are cancelled."""
+        if text:
+            guarded(self.session, lambda: commands.start(self.session, text))
+        self.pump.nudge()
+
+    async def action_press(self, name: str) -> None:
+        if key := key_for(name, self.session):
+            await self.perform(key.does)
+
+    async def perform(self, does: str) -> None:
+        if does.startswith("@"):
+            await self.run_action(does[1:])
+        else:
+            self.send(does)
+
+    async def on_board_pressed(self, message: Board.Pressed) -> None:
+        await self.action_press(message.key)
+
+    def on_board_commanded(self, message: Board.Commanded) -> None:
+        self.send(message.text)
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        from tdtui.ui.palette import palette_entries
+
+        return palette_entries(self) if isinstance(screen, MainScreen) else ()
+
+    def action_switch_theme(self) -> None:
+        self._use_theme(light=self.current_theme.dark)
+        self.board.redraw()
+
+    # Dialogs are imported on first use: their widgets would delay the first frame.
+
+    def action_pick(self, what: str) -> None:
+        from tdtui.ui.pickers import picker
+
+        self.push_screen(picker(what, self.session, self.board.look), self.send)
+
+    def action_pick_world(self) -> None:
+        from tdtui.ui.worlds import WorldPicker
+
+        self.push_screen(WorldPicker(self.session, self.board.look), self.send)
+
+    def action_settings(self) -> None:
+        from tdtui.ui.settings import SettingsDialog
+
+        self.push_screen(SettingsDialog(self.session, self.board.look), self.send)
+
+    def action_command_line(self, start: str) -> None:
+        from tdtui.ui.commandline import CommandLine
+
+        self.push_screen(CommandLine(self.session, self.board.look, start), self.send)
+
+    def action_help(self) -> None:
+        from tdtui.ui.help import Help
+
+        self.push_screen(Help(self.board.look))

@@ -1,0 +1,64 @@
+"""What all dialogs share."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from tdtui.drawing.lines import Line
+from tdtui.drawing.look import Look
+
+
+class Dialog(ModalScreen[str]):
+    """Ends with the commands to run, or with None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("ctrl+c", "close")]
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: transparent; }
+    Dialog > Vertical {
+        width: 80; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
+        background: $background; border: round $primary; border-title-style: bold;
+        border-subtitle-color: $foreground;
+        &.ascii { border: ascii $primary; }
+    }
+    Dialog OptionList { background: $background; max-height: 100%; }
+    Dialog OptionList:focus { background-tint: transparent; }
+    Dialog:nocolor .option-list--option-highlighted { text-style: reverse bold; }
+    Dialog .problem { color: $error; height: auto; }
+    """
+
+    def __init__(self, look: Look) -> None:
+        super().__init__()
+        self.look = look
+
+    def box(self, title: str, keys: str, *children: Widget) -> Vertical:
+        box = Vertical(*children, classes="ascii" if self.look.ascii else "")
+        box.border_title, box.border_subtitle = self.plain(title), self.plain(keys)
+        return box
+
+    def plain(self, text: str) -> Content:
+        """Never read as markup."""
+        return Content(self.look.spelt(text))
+
+    def finish(self, commands: str | None) -> None:
+        # A second key or click can arrive before the dialog has gone.
+        if self.is_active and self.app.screen is self:
+            self.dismiss(commands)
+
+    def action_close(self) -> None:
+        self.finish(None)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()
+
+
+def as_text(lines: Sequence[Line]) -> Text:
+    rows = (Text.assemble(*((segment.text, segment.style or "") for segment in line)) for line in lines)
+    return Text("\n", no_wrap=True, overflow="crop").join(rows)

@@ -1,0 +1,94 @@
+"""Dialogs that offer a short list of commands."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.widgets import OptionList
+
+from tdtui.drawing.look import Look
+from tdtui.settings import Algorithm, Policy
+from tdtui.teaching.commands.until import offered
+from tdtui.teaching.session import Session
+from tdtui.ui.dialog import Dialog
+
+
+class Choice(NamedTuple):
+    name: str
+    about: str
+    # With a space at the end, the command needs more, and goes to the command line for it.
+    command: str
+    is_current: bool = False
+
+
+_ABOUT = {
+    Algorithm.TD0: "learns V of a fixed policy π",
+    Algorithm.SARSA: "learns Q of the ε-greedy policy that it follows",
+    Algorithm.Q_LEARNING: "learns Q*, while acting ε-greedily",
+}
+
+
+def _algorithms(session: Session) -> Iterator[Choice]:
+    current = session.run.settings
+    for algorithm in Algorithm:
+        yield Choice(
+            algorithm.label, _ABOUT[algorithm], f"algorithm {algorithm}", algorithm is current.algorithm
+        )
+    for policy in (Policy.RANDOM, Policy.OPTIMAL, *[Policy.WORLD] * (session.world.policy is not None)):
+        about = "the policy drawn in the world's file" if policy is Policy.WORLD else f"the {policy} policy"
+        yield Choice(f"TD(0), π {policy}", f"evaluates {about}", f"set algorithm td0 policy {policy}")
+    yield Choice("TD(0), π frozen", "evaluates the greedy policy learnt so far", "freeze")
+
+
+def _comparisons(session: Session) -> Iterator[Choice]:
+    current = session.run.settings
+    if len(session.lineup.runs) > 1:
+        yield Choice("stop comparing", "keep the first learner", "compare off")
+    for algorithm in sorted(Algorithm, key=lambda each: each.learns_q != current.algorithm.learns_q):
+        if algorithm is not current.algorithm:
+            yield Choice(algorithm.label, _ABOUT[algorithm], f"compare {algorithm}")
+    for name in ("alpha", "gamma", "epsilon", "seed"):
+        yield Choice(f"another {name}", "the same algorithm", f"compare {name} ")
+
+
+def _events(session: Session) -> Iterator[Choice]:
+    for name, meaning in offered(session).items():
+        needs_more = name in ("delta", "step", "episode") or (name == "cell" and session.selected is None)
+        yield Choice(name, meaning, f"until {name}" + " " * needs_more)
+
+
+_LISTS: dict[str, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
+    "algorithm": ("Algorithm", _algorithms),
+    "compare": ("Compare with", _comparisons),
+    "until": ("Run until", _events),
+}
+
+
+class Picker(Dialog):
+    def __init__(self, title: str, choices: list[Choice], look: Look) -> None:
+        super().__init__(look)
+        self.heading, self.choices = title, choices
+
+    def compose(self) -> ComposeResult:
+        names = [self.look.spelt(choice.name) for choice in self.choices]
+        room = max(map(len, names)) + 2
+        rows = (
+            self.plain(f" {name:<{room}}{choice.about}")
+            for name, choice in zip(names, self.choices, strict=True)
+        )
+        options = OptionList(*rows, compact=True)
+        options.highlighted = next((i for i, choice in enumerate(self.choices) if choice.is_current), 0)
+        yield self.box(self.heading, "enter chooses, esc closes", options)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        command = self.choices[event.option_index].command
+        if command.endswith(" "):
+            self.finish(None)
+            self.app.call_later(self.app.run_action, f"command_line({command!r})")
+        else:
+            self.finish(command)
+
+
+def picker(what: str, session: Session, look: Look) -> Picker:
+    title, choices = _LISTS[what]
+    return Picker(title, list(choices(session)), look)

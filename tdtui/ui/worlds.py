@@ -1,0 +1,95 @@
+"""Choosing a world: a bundled one, with a preview, or a file."""
+
+import shlex
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.suggester import Suggester
+from textual.widgets import Input, OptionList, Static
+
+from tdtui.drawing.lines import wrap
+from tdtui.drawing.look import Ink, Look
+from tdtui.drawing.printout import preview
+from tdtui.errors import TdtuiError
+from tdtui.teaching.session import Session
+from tdtui.ui.dialog import Dialog, as_text
+from tdtui.world.bundled import bundled_names
+from tdtui.world.load import load_world
+
+PREVIEW_WIDTH, PREVIEW_HEIGHT = 57, 19
+
+
+class PathSuggester(Suggester):
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        folder, slash, start = value.rpartition("/")
+        try:
+            names = sorted(path.name for path in Path(folder + slash).expanduser().iterdir())
+        except (OSError, RuntimeError, ValueError):
+            return None
+        return next(
+            (folder + slash + name for name in names if name.startswith(start) and name.isprintable()), None
+        )
+
+
+class WorldPicker(Dialog):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [("up", "move(-1)"), ("down", "move(1)")]
+    DEFAULT_CSS = """
+    WorldPicker Horizontal { height: 19; }
+    WorldPicker OptionList { width: 18; height: 100%; margin-right: 1; }
+    WorldPicker #preview { width: 1fr; }
+    """
+
+    def __init__(self, session: Session, look: Look) -> None:
+        super().__init__(look)
+        self.names = bundled_names()
+
+    def compose(self) -> ComposeResult:
+        options = OptionList(*map(self.plain, self.names), compact=True)
+        options.can_focus = False
+        typed = Input(
+            placeholder="Type a name, or the path of a file", suggester=PathSuggester(), compact=True
+        )
+        body = Horizontal(options, Static(id="preview"))
+        yield self.box("World", "arrows choose, enter opens, esc closes", typed, body)
+
+    def action_move(self, down: int) -> None:
+        options = self.query_one(OptionList)
+        options.highlighted = (
+            0 if options.highlighted is None else (options.highlighted + down) % len(self.names)
+        )
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        found = (
+            index for index, name in enumerate(self.names) if name.startswith(event.value.strip().lower())
+        )
+        index = self.query_one(OptionList).highlighted = next(found, None)
+        if index is None:
+            self._tell("Press enter to open this file. The right arrow completes its name.", Ink.DIM)
+
+    def _tell(self, text: str, ink: Ink) -> None:
+        self.query_one("#preview", Static).update(as_text(wrap([self.look(text, ink)], PREVIEW_WIDTH)))
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        lines = preview(load_world(self.names[event.option_index]), PREVIEW_WIDTH, PREVIEW_HEIGHT, self.look)
+        self.query_one("#preview", Static).update(as_text(lines))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.finish(f"world {self.names[event.option_index]}")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        index = self.query_one(OptionList).highlighted
+        # Dragging a file onto a terminal types its path in quotes.
+        source = event.value.strip().strip("'\"") if index is None else self.names[index]
+        try:
+            load_world(source)
+        except TdtuiError as error:
+            self._tell(str(error), Ink.BAD)
+        else:
+            self.finish(f"world {shlex.quote(source)}")
