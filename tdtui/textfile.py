@@ -17,8 +17,9 @@ def read_text(path: Path, most_megabytes: int) -> str:
         raise TdtuiError(f"cannot read it: {error.strerror}. Give the path of a text file.") from None
     if len(data) > limit:
         raise TdtuiError(f"the file is over the limit of {most_megabytes} MB. Use a smaller one.")
-    # Maps are short and mostly punctuation, which the library's defaults take for noise.
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Maps are short and mostly punctuation, so how much a reading looks like language says nothing.
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    text = max(readings, key=lambda reading: reading.encoding, default=None)  # UTF before cp1252
     if text is None or "\0" in str(text):
         raise TdtuiError("this is not a text file. Save it as plain text or CSV, in UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")

@@ -43,8 +43,8 @@ class Frame:
             x += boxes[-1].width
         return boxes
 
-    def cover(self, y: int, line: Line) -> None:
-        self._pieces[y] = [(0, self.width, line)]
+    def clear(self, y: int) -> None:
+        self._pieces[y] = []
 
     def lines(self) -> list[Line]:
         lines = []
@@ -124,12 +124,14 @@ def draw_frame(
         elif len(parts := frame.put_bar(box.x, box.y, bars.timeline(title, shown[0], box.width, look))) > 1:
             frame.track = parts[1]
 
+    frame.clear(height - 1)
     frame.put_bar(0, height - 1, bars.footer(hints, width, look))
     if notice := session.notice:
         paper = Paper.ERROR if notice.is_error else Paper.NOTICE
         lines = wrap([look(notice.text, Ink.STRONG, paper)], width - 2)[: max(height - 2, 1)]
         for y, line in enumerate(lines, max(min(layout.legend.y, height - 1 - len(lines)), 0)):
-            frame.cover(y, fit([look(" ", paper=paper), *line], width, look, paper))
+            frame.clear(y)
+            frame.put(Box(0, y, width, 1), [fit([look(" ", paper=paper), *line], width, look, paper)])
     return frame
 
 

@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
+from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
+from textual.message_pump import MessagePump
 from textual.screen import Screen
 
 from tdtui.drawing.look import Look, palette_for
@@ -25,9 +27,16 @@ from tdtui.ui.themes import THEMES, AsciiOnly
 COMPILE_AFTER_S = 0.15
 
 
+async def _caught_up(widget: MessagePump) -> None:
+    handled = asyncio.Event()
+    if widget.call_later(handled.set):
+        with suppress(TimeoutError):  # It may close first.
+            await asyncio.wait_for(handled.wait(), 0.2)
+
+
 class MainScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(name, f"app.press({name!r})", show=False)
+        Binding(name, f"app.press({name!r})", show=False, priority=True)
         for name in dict.fromkeys(name for key in KEYS for name in key.names)
     ]
 
@@ -85,6 +94,14 @@ class TdtuiApp(App[None]):
         self.send(self._first_commands)
         if self.pump.has_own_clock:
             self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.learner.prepare())
+
+    async def on_event(self, event: events.Event) -> None:
+        await super().on_event(event)
+        # Keys typed ahead must wait for the dialog that an earlier key opens, fills in or closes.
+        if isinstance(event, events.Key) and not isinstance(self.screen, MainScreen):
+            await _caught_up(self.screen)
+            for widget in self.focused.ancestors_with_self[:-1] if self.focused else ():
+                await _caught_up(widget)
 
     def send(self, text: str | None) -> None:
         """Run commands. Dialogs call this with None when they are cancelled."""

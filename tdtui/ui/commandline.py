@@ -11,12 +11,14 @@ from tdtui.drawing.look import Look
 from tdtui.errors import TdtuiError
 from tdtui.teaching import commands
 from tdtui.teaching.session import Session
-from tdtui.ui.dialog import Dialog
+from tdtui.ui.dialog import Dialog, at_once
 
 
 class CommandLine(Dialog):
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [("tab", "complete"), ("up", "recall(-1)"), ("down", "recall(1)")]
+    BINDINGS: ClassVar[list[BindingType]] = at_once(
+        tab="complete", up="recall(-1)", down="recall(1)", enter="submit"
+    )
     DEFAULT_CSS = """
     CommandLine { align: left bottom; }
     CommandLine > Vertical { width: 100%; }
@@ -75,11 +77,12 @@ class CommandLine(Dialog):
         self.recalled = min(max(self.recalled + later, 0), len(self.typed))
         self._type([*self.typed, ""][self.recalled])
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def action_submit(self) -> None:
+        text = self.query_one(Input).value
         try:
-            commands.parse(event.value)
+            commands.parse(text)
         except TdtuiError as error:
             self.query_one("#offers", Static).update(self.plain(str(error)))
             return
-        self.typed += [event.value] * bool(event.value.strip())
-        self.finish(event.value)
+        self.typed += [text] * bool(text.strip())
+        self.finish(text)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual import events
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -15,10 +15,15 @@ from tdtui.drawing.lines import Line
 from tdtui.drawing.look import Look
 
 
+def at_once(**actions: str) -> list[BindingType]:
+    """Bindings that act before the next key is looked at, so that typing ahead keeps its order."""
+    return [Binding(key, action, priority=True) for key, action in actions.items()]
+
+
 class Dialog(ModalScreen[str]):
     """Ends with the commands to run, or with None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("ctrl+c", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "close", priority=True)]
     DEFAULT_CSS = """
     Dialog { align: center middle; background: transparent; }
     Dialog > Vertical {

@@ -11,12 +11,14 @@ from tdtui.drawing.look import Look
 from tdtui.errors import TdtuiError
 from tdtui.settings import SETTINGS
 from tdtui.teaching.session import Session
-from tdtui.ui.dialog import Dialog
+from tdtui.ui.dialog import Dialog, at_once
 
 
 class SettingsDialog(Dialog):
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [("up", "app.focus_previous"), ("down", "app.focus_next")]
+    BINDINGS: ClassVar[list[BindingType]] = at_once(
+        up="app.focus_previous", down="app.focus_next", tab="app.focus_next", enter="apply"
+    )
     DEFAULT_CSS = """
     SettingsDialog Horizontal { height: 1; }
     SettingsDialog .name { width: 15; }
@@ -43,7 +45,7 @@ class SettingsDialog(Dialog):
         ]
         yield self.box("Settings", "arrows move, enter applies, esc closes", *rows, Static(classes="problem"))
 
-    def on_input_submitted(self) -> None:
+    def action_apply(self) -> None:
         changes = []
         for (setting, before), field in zip(self.before.items(), self.query(Input), strict=True):
             if field.value.strip() == before:

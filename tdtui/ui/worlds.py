@@ -15,7 +15,7 @@ from tdtui.drawing.look import Ink, Look
 from tdtui.drawing.printout import preview
 from tdtui.errors import TdtuiError
 from tdtui.teaching.session import Session
-from tdtui.ui.dialog import Dialog, as_text
+from tdtui.ui.dialog import Dialog, as_text, at_once
 from tdtui.world.bundled import bundled_names
 from tdtui.world.load import load_world
 
@@ -39,7 +39,7 @@ class PathSuggester(Suggester):
 
 class WorldPicker(Dialog):
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [("up", "move(-1)"), ("down", "move(1)")]
+    BINDINGS: ClassVar[list[BindingType]] = at_once(up="move(-1)", down="move(1)", enter="open")
     DEFAULT_CSS = """
     WorldPicker Horizontal { height: 19; }
     WorldPicker OptionList { width: 18; height: 100%; margin-right: 1; }
@@ -83,10 +83,10 @@ class WorldPicker(Dialog):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish(f"world {self.names[event.option_index]}")
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def action_open(self) -> None:
         index = self.query_one(OptionList).highlighted
         # Dragging a file onto a terminal types its path in quotes.
-        source = event.value.strip().strip("'\"") if index is None else self.names[index]
+        source = self.query_one(Input).value.strip().strip("'\"") if index is None else self.names[index]
         try:
             load_world(source)
         except TdtuiError as error:

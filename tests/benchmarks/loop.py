@@ -1,0 +1,102 @@
+"""The learning loop beside its peers, on one core: uv run --group benchmark python -m tests.benchmarks.loop"""
+
+import contextlib
+import io
+import tempfile
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+from mdp import MDP
+
+import tdtui
+from tdtui import Compile, Run
+from tests.benchmarks.measure import heading, on_one_core, report, seconds
+
+STEPS = 30_000_000
+# mdplib asks for γ < 1.
+GAMMA = 0.99
+
+
+def mdplib_problem(name):
+    """mdplib has no episodes, so a terminal transition leads to the start."""
+    env = tdtui.make(name)
+    start = int(env.world.starts[0])
+
+    def ways(s, a, s2):
+        return [(p, r) for p, landing, r, ended in env.P[s][a] if (start if ended else landing) == s2]
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+        problem = MDP(
+            list(env.P),
+            list(env.P[0]),
+            lambda *key: sum(p for p, _ in ways(*key)),
+            lambda *key: max(r for _, r in ways(*key)),
+            transition_file=str(Path(folder, "transitions.csv")),
+        )
+    return problem, start
+
+
+def textbook_loop(env, steps):
+    rng, Q = np.random.default_rng(0), np.zeros((env.observation_space.n, env.action_space.n))
+    s, _ = env.reset(seed=0)
+    for _ in range(steps):
+        a = env.action_space.sample() if rng.random() < 0.1 else int(np.argmax(Q[s]))
+        s2, r, terminated, truncated, _ = env.step(a)
+        Q[s, a] += 0.5 * (r + GAMMA * (0 if terminated else np.max(Q[s2])) - Q[s, a])
+        s = env.reset()[0] if terminated or truncated else s2
+
+
+def our_rate(world, algorithm="q-learning", steps=STEPS, compile=Compile.AT_ONCE, repeats=3, **settings):
+    def learn(count):
+        Run(world, algorithm, gamma=GAMMA, compile=compile, **settings).learn(steps=count)
+
+    learn(10)
+    return steps / seconds(lambda: learn(steps), repeats)
+
+
+def beside_mdplib(name):
+    problem, start = mdplib_problem(name)
+    alpha = tdtui.load_world(name).settings.alpha
+    theirs = STEPS / seconds(
+        lambda: problem.QLearning(GAMMA, 0.1, alpha, start, max_iter=STEPS, verbose=False), 3
+    )
+    ours = our_rate(name)
+    report(f"{name}: mdplib", f"{theirs / 1e6:.1f} M/s")
+    report(f"{name}: tdtui", f"{ours / 1e6:.1f} M/s, {ours / theirs:.2f}×", "goal 3×")
+    return ours
+
+
+def env_rate(env):
+    actions = np.random.default_rng(0).integers(4, size=200_000).tolist()
+
+    def walk():
+        env.reset(seed=0)
+        for action in actions:
+            if env.step(action)[2]:
+                env.reset()
+
+    return len(actions) / seconds(walk, 3)
+
+
+def main():
+    on_one_core()
+    heading("Q-learning, transitions a second")
+    ours = beside_mdplib("cliff")
+    beside_mdplib("frozen-lake-8x8")
+    textbook = 200_000 / seconds(lambda: textbook_loop(gymnasium.make("CliffWalking-v1"), 200_000), 3)
+    report("cliff: textbook loop over gymnasium.make", f"{textbook / 1e6:.3f} M/s")
+    report("cliff: tdtui against that", f"{ours / textbook:,.0f}×", "goal 1,000×")
+    report(
+        "cliff: plain Python loop", f"{our_rate('cliff', steps=200_000, compile=Compile.NEVER) / 1e6:.2f} M/s"
+    )
+    for algorithm in ("sarsa", "td0"):
+        report(f"cliff: {algorithm}", f"{our_rate('cliff', algorithm) / 1e6:.1f} M/s")
+    heading("Env steps a second")
+    theirs, mine = (env_rate(gymnasium.make(name)) for name in ("CliffWalking-v1", "tdtui/cliff-v0"))
+    report("CliffWalking-v1", f"{theirs / 1e6:.2f} M/s")
+    report("tdtui/cliff-v0", f"{mine / 1e6:.2f} M/s, {mine / theirs:.1f}×", "goal 2×")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tdtui import Run, bundled_names
+from tdtui.drawing.frame import draw_frame
+from tdtui.drawing.geometry import Viewport
+from tdtui.drawing.heat import heat_of
+from tdtui.drawing.lines import text_of, width_of
+from tdtui.drawing.look import DARK, Look
+from tdtui.teaching import commands
+from tdtui.teaching.session import Panel, Session
+from tdtui.teaching.views import VIEWS, Reading
+from tests.worlds import worlds
+
+
+def frame_of(session, width, height, look=None):
+    return draw_frame(session, width, height, look or Look(), [Viewport(), Viewport()], [])
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_every_world_is_whole_at_80x24_and_grows_with_the_terminal(name):
+    session = Session([Run(name).learn(steps=300)])
+    small, large = frame_of(session, 80, 24), frame_of(session, 200, 60)
+    assert small.layout.geometry.is_whole
+    assert small.layout.geometry.cell_width >= 5
+    assert "δ =" in "".join(map(text_of, small.lines()))
+    assert large.layout.geometry.cell_height > small.layout.geometry.cell_height
+
+
+@given(
+    st.one_of(worlds(), st.sampled_from(bundled_names())),
+    st.sampled_from(["td0", "sarsa", "q-learning"]),
+    st.sampled_from(
+        ["step 0", "step 60", "step 40; compare seed 1", "step 9; evaluate; step", "manual; step 3"]
+    ),
+    st.sampled_from(list(VIEWS)),
+    st.sampled_from(list(Panel)),
+    st.tuples(st.integers(20, 200), st.integers(5, 60)),
+    st.sampled_from([Look(), Look(None), Look(DARK, ascii=True)]),
+)
+def test_any_screen_fills_its_terminal_exactly(world, algorithm, text, view, panel, size, look):
+    session = Session([Run(world, algorithm)])
+    commands.do(session, f"{text}; view {view}; panel {panel}")
+    lines = frame_of(session, *size, look).lines()
+    assert [width_of(line) for line in lines] == [size[0]] * size[1]
+    assert all(segment.style is not None for line in lines for segment in line)
+    assert not look.ascii or all(text_of(line).isascii() for line in lines)
+
+
+def test_one_outlier_does_not_wash_out_the_colours():
+    values = np.array([-100, *np.linspace(0, 1, 12)])
+    heat = heat_of([Reading(values, values, np.ones(13, bool))])
+    assert len(set(heat.levels(values[1:]))) == 12
+    assert text_of(heat.legend(Look())).startswith("≤0")

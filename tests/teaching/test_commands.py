@@ -1,0 +1,150 @@
+import numpy as np
+import pytest
+
+from tdtui import Compile, Run, TdtuiError, solve
+from tdtui.learning.step import Why
+from tdtui.teaching import commands
+from tdtui.teaching.script import script
+from tdtui.teaching.session import Session
+from tdtui.world import events
+from tests.worlds import same_run, world_of
+
+
+def session(text, world="cliff", **settings):
+    made = Session([Run(world, **settings)])
+    commands.do(made, text)
+    return made
+
+
+@pytest.mark.parametrize("mode", [Compile.NEVER, Compile.AT_ONCE])
+@pytest.mark.parametrize(
+    ("world", "event", "is_it"),
+    [
+        ("dyna-maze", "reward", lambda step: step.reward == 1),
+        ("cliff", "end", lambda step: step.ended),
+        ("cliff", "fall", lambda step: step.reward == -100),
+        ("cliff", "explore", lambda step: step.why is Why.EXPLORING),
+        ("frozen-lake", "slip", lambda step: step.events & events.SLIPPED),
+        ("cliff", "delta 30", lambda step: abs(step.td_error) > 30),
+        ("cliff", "cell 0 11", lambda step: step.next_cell == (0, 11)),
+        ("cliff", "cell (3, 5)", lambda step: step.cell == (2, 5) and str(step.action) == "down"),
+        ("cliff", "step 77", lambda step: step.number == 77),
+        ("cliff", "episode 3", lambda step: step.episode == 3 and step.ended),
+    ],
+)
+def test_until_stops_on_the_very_transition(world, event, is_it, mode):
+    stopped = session(f"until {event}", world, compile=mode)
+    assert stopped.run.steps == next(filter(is_it, Run(world).trace(steps=9999))).number
+    assert "Stopped at" in stopped.notice.text
+
+
+@pytest.mark.parametrize("mode", [Compile.NEVER, Compile.AT_ONCE])
+@pytest.mark.parametrize(
+    ("world", "algorithm"), [("dyna-maze", "sarsa"), ("cliff", "td0"), ("four-by-three", "td0")]
+)
+def test_until_flip_stops_when_the_shown_arrows_first_change(world, algorithm, mode):
+    run = Run(world, algorithm).learn(steps=900)
+    arrows = run.now.greedy().copy()
+    while (run.now.greedy() == arrows).all():
+        run.step()
+    assert session("step 900; until flip", world, algorithm=algorithm, compile=mode).run.steps == run.steps
+
+
+@pytest.mark.parametrize("mode", [Compile.NEVER, Compile.AT_ONCE])
+def test_until_optimal_stops_when_the_route_first_is(mode):
+    def is_optimal(policy):
+        return policy[3][0] == ["up"] and policy[2] == [["right"]] * 11 + [["down"]]
+
+    run = Run("cliff")
+    while not is_optimal(run.policy):
+        run.step()
+    assert session("until optimal", compile=mode).run.steps == run.steps
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("stp", "Did you mean `step`"),
+        ("step 1 2", "Write `step [N]`"),
+        ("step -1", "whole number"),
+        ("until slip", "no slip"),
+        ("set epsilon 0; until explore", "ε above 0"),
+        ("until delta", "threshold must be a number"),
+        ("step 9; until step 2", "goto step 2"),
+        ("set alpha 7", "from 0 to 1"),
+        ("set policy world algorithm td0", "no `policy` map"),
+        ("view w", "Choose from: v,"),
+        ("inspect 4 0", "off the grid"),
+        ("why 0 0", "no update has changed"),
+        ("undo", "no earlier run"),
+        ('world "x', "quote"),
+    ],
+)
+def test_a_bad_command_says_why(text, said):
+    with pytest.raises(TdtuiError) as error:
+        session(text)
+    assert said in str(error.value)
+
+
+def test_why_goes_to_the_update_that_last_changed_a_cell():
+    changes = [s.number for s in Run("cliff").trace(steps=3000) if s.cell == (0, 3) and s.new != s.old]
+    assert session("step 3000; why 0 3").run.steps == changes[-1]
+
+
+@pytest.mark.parametrize(
+    "loss", ["restart", "algorithm sarsa", "world windy", "set seed 2", "freeze", "restart; restart"]
+)
+def test_a_replaced_run_comes_back(loss):
+    same_run(session(f"step 500; {loss}; undo; back 100").run, Run("cliff").learn(steps=400))
+
+
+def test_a_discarded_future_comes_back():
+    restored = session("episode 40; goto 10; set alpha 1; episode 90; undo; goto end")
+    same_run(restored.run, Run("cliff").learn(episodes=40))
+
+
+def test_evaluating_leaves_the_run_untouched():
+    evaluated = session("episode 500; evaluate 3")
+    assert "return -13 in 13 steps" in evaluated.notice.text
+    commands.do(evaluated, "evaluate; step 40; evaluate off; step 5")
+    same_run(evaluated.run, Run("cliff").learn(episodes=500).learn(steps=5))
+
+
+def test_td0_evaluates_a_frozen_policy():
+    frozen = session("episode 500; freeze; set alpha 1; episode 13")
+    assert (frozen.run.settings.algorithm, frozen.run.V[3, 0]) == ("td0", -13)
+
+
+def test_the_optimal_policy_follows_gamma():
+    world = world_of("+1 S . . +2")
+    run = session("set gamma 0.1; step 3; set gamma 1", world, algorithm="td0", policy="optimal").run
+    assert run.policy == solve(world, gamma=1).policy
+    assert run.back().policy[0][1] == ["left"]
+
+
+def test_two_learners_are_the_runs_that_they_would_be_alone():
+    both = session("step 300; compare sarsa; step 700; back 50")
+    same_run(both.lineup.runs[0], Run("cliff").learn(steps=950))
+    same_run(both.lineup.runs[1], Run("cliff", "sarsa").learn(steps=950))
+    commands.do(both, "lockstep episode; goto episode 30; step; back 2")
+    assert [run.episodes for run in both.lineup.runs] == [29, 29]
+
+
+def test_until_stops_for_whichever_learner_is_first():
+    firsts = [session("until end", seed=seed).run.steps for seed in (0, 1)]
+    for first, second in [(0, 1), (1, 0)]:
+        both = session(f"compare seed {second}; until end", seed=first)
+        assert [run.steps for run in both.lineup.runs] == [min(firsts)] * 2
+
+
+def test_driving_two_learners_gives_both_the_same_transitions():
+    both = session("compare alpha 1; move up; move right", "frozen-lake")
+    first, second = ([(s.s, s.a, s.s2) for s in run.now.recent(2)] for run in both.lineup.runs)
+    assert first == second
+
+
+def test_a_run_can_be_written_as_commands():
+    text = "step 9; set alpha 1/N; place 0 0; move right slip down; move up; step 30; set gamma 0.5"
+    run = session(text, "four-by-three", algorithm="sarsa").run
+    same_run(session("; ".join(script(run, run.steps)), "four-by-three", algorithm="sarsa").run, run)
+    assert np.nanmin(run.Q) < 0

@@ -1,0 +1,140 @@
+from pathlib import Path
+
+import pytest
+
+from tdtui import TdtuiError, load_world, parse_world
+
+CLEAN = "S.#.\n..H.\n#..G\n"
+KINDS = [
+    "start",
+    "floor",
+    "wall",
+    "floor",
+    "floor",
+    "floor",
+    "hole",
+    "floor",
+    "wall",
+    "floor",
+    "floor",
+    "goal",
+]
+
+
+def kinds(world):
+    return [str(world.cell(state).kind) for state in range(len(world.layout))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\n\ns_x-  \n-fh0\n%..g\n\n",
+        "   S . # .\n   . . H .\n   #  .  .  G",
+        "\tS.#.\n\t..H.\n\t#..G",
+        "S\t0\tW\t0\n0\t0\tH\t0\nW\t0\t0\tG",
+        "S,,#,\n,,H,\n#,,,G\n",
+        "S\t\t#\t\n\t\tH\t\n#\t\t\tG\n",
+        "S, ., #, .\n., ., H, .\n#, ., ., G\n",
+        "S,.,#,.,\n.,.,H,.,\n#,.,.,G,\n",
+        "sep=;\nS;.;#;.\n.;.;H;.\n#;.;.;G\n;;;\n;;;\n",
+        ",,,,\n,S,.,#,.\n,.,.,H,.\n,#,.,.,G\n",
+        '"S",".","#","."\n".",".","H","."\n"#",".",".","G"',
+        ",0,1,2,3\n0,S,.,#,.\n1,.,.,H,.\n2,#,.,.,G\n",
+        "Week 3 maze,,,\n,,,\nS,,#,\n,,H,\n#,,,G\n",
+        "Week 3 maze\n\n" + CLEAN + "\nS is the start, G the goal.\n",
+        "Fox\n\n" + CLEAN,
+        "The little maze\n===============\n" + CLEAN,
+        "# drawn on the train\n" + CLEAN,
+        "S.#.\n\n..H.\n\n#..G\n",
+        "3 4\n" + CLEAN,
+        "4x3\n\n" + CLEAN,
+        "3\n4\n" + CLEAN,
+        'desc = [\n    "SF#F",  # top\n    "FFHF",\n    "#FFG",\n]',
+        '["SF#F", "FFHF", "#FFG"]',
+        '"SF#F",\n"FFHF",\n"#FFG",',
+        "np.array([['S','.','#','.'],['.','.','H','.'],['#','.','.','G']])",
+        "[['S' '.' '#' '.']\n ['.' '.' 'H' '.']\n ['#' '.' '.' 'G']]",
+        "| S | . | # | . |\n|---|---|---|---|\n| . | . | H | . |\n| # | . | . | G |",
+        'map = ["S.#.", "..H.", "#..G"]',
+        'MAP = """\nS.#.\n..H.\n#..G"""',
+    ],
+)
+def test_ordinary_ways_to_write_a_map_give_the_same_world(text):
+    world = parse_world(text)
+    assert (world.shape, kinds(world)) == ((3, 4), KINDS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_make_no_difference(encoding, line_end):
+    Path("m.txt").write_bytes(("Élan du café\n\n" + CLEAN).replace("\n", line_end).encode(encoding))
+    world = load_world("m.txt")
+    assert (world.name, kinds(world)) == ("Élan du café", KINDS)
+
+
+def test_spaces_are_floor_inside_a_border_of_walls():
+    world = parse_world("%%%%%\n%S G%\n%%%%%")
+    assert kinds(world)[5:10] == ["wall", "start", "floor", "goal", "wall"]
+
+
+def test_an_empty_row_is_floor_where_floor_is_empty():
+    assert parse_world("S,,#\n,,\n,#,G\n,,").shape == (4, 3)
+
+
+def test_numbers_are_terminals_and_a_bare_zero_is_floor():
+    world = parse_world("S;0;+0;-10;0,5;3")
+    assert [(cell.kind, cell.reward) for cell in world.legend[1:]] == [
+        ("floor", None), ("terminal", 0), ("terminal", -10), ("terminal", 0.5), ("terminal", 3)
+    ]  # fmt: skip
+
+
+def test_cell_flags_settle_digit_codes():
+    world = parse_world("2 0\n1 3", cells={"1": "wall", "2": "start", "3": "-5"})
+    assert kinds(world) == ["start", "floor", "wall", "terminal"]
+    assert world.cell(3).reward == -5
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            "S..\n.Q.\n..G",
+            ["line 2, column 2", "`Q` is unknown", "# % X W (wall)", "--cell Q=hole", "[cells.Q]"],
+        ),
+        ("TTT\nS..\n..G", ["line 1, column 1", "`T` is unknown"]),
+        ("S..\n..\n..G", ["line 2 has 2 cells and the others 3"]),
+        ("0 0 1\n1 0 0", ["codes or rewards", "--cell 1=wall"]),
+        ("S. .\n.# G", ["is not one cell", "border of walls"]),
+        ("\n \n", ["there is no map"]),
+        ("##\n#G", ["nowhere to start"]),
+        ("S \x1b G", ["`\\x1b` is unknown"]),
+        ("S 1e999", ["line 1, column 3", "must be a number from"]),
+    ],
+)
+def test_a_map_that_would_need_a_guess_is_refused_with_place_and_fix(text, said):
+    with pytest.raises(TdtuiError) as error:
+        parse_world(text)
+    assert [part for part in said if part not in str(error.value)] == []
+
+
+def test_files_that_are_not_maps_are_refused():
+    Path("big.txt").write_bytes(b"." * 10_000_001)
+    Path("sheet.xlsx").write_bytes(b"PK\x03\x04\x00\x00\x81\xff" * 9)
+    for name, said in [
+        ("big.txt", "limit of 10 MB"),
+        ("sheet.xlsx", "not a text file"),
+        (".", "cannot read"),
+    ]:
+        with pytest.raises(TdtuiError, match=said):
+            load_world(name)
+
+
+def test_too_many_cells_are_refused():
+    with pytest.raises(TdtuiError, match="1,001,000 cells"):
+        parse_world(("." * 1000 + "\n") * 1001)
+
+
+def test_an_unknown_world_suggests_the_nearest():
+    with pytest.raises(TdtuiError, match="Did you mean `frozen-lake`"):
+        load_world("frozenlak")
