@@ -1,5 +1,6 @@
 """The command line. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ class _Tdtui(click.Group):
             raise TdtuiError(f"{quoted(word)} is neither a command nor a world. {hint}")
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Imports make many objects and no garbage. Collecting less often speeds them up, and spares the app pauses.
+        gc.set_threshold(50_000, 20, 100)
         try:
             return super().main(*args, **kwargs)
         except TdtuiError as error:

@@ -47,20 +47,18 @@ class Frame:
         self._pieces[y] = []
 
     def lines(self) -> list[Line]:
+        """In a terminal too small for all the pieces, those further right give way."""
         lines = []
         for y in range(self.height):
             line: Line = []
             end = 0
             for x, width, piece in sorted(self._pieces.get(y, []), key=lambda piece: piece[0]):
-                line += [self.look(" " * (x - end)), *piece] if x > end else piece
-                end = x + width
-            lines.append(
-                line
-                if end == self.width
-                else fit(line, self.width, self.look)
-                if end > self.width
-                else [*line, self.look(" " * (self.width - end))]
-            )
+                if x >= end:
+                    line += [self.look(" " * (x - end)), *piece] if x > end else piece
+                    end = x + width
+            if end < self.width:
+                line.append(self.look(" " * (self.width - end)))
+            lines.append(fit(line, self.width, self.look) if end > self.width else line)
         return lines
 
     def cell_at(self, x: int, y: int) -> Position | None:

@@ -36,7 +36,7 @@ def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geom
     rows, columns = world.shape
     left = len(str(rows - 1)) + 1
     across = (width - left) // columns
-    top = 2 if any(world.wind) and across < 5 and not per_action else 1
+    top = 2 if any(world.wind) and (across < 6 or height <= rows) and not per_action else 1
     down = (height - top) // rows
 
     def sized(cell_width: int, cell_height: int) -> Geometry:

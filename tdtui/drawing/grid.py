@@ -64,6 +64,7 @@ def _column_heads(world: World, geometry: Geometry, columns: range, look: Look) 
             if wind and geometry.top == 1
             else ""
         )
+        note = note[: max(width - len(number), 0)]
         indent = max((width - len(number + note) + 1) // 2, 0)
         numbers += [
             look(" " * indent + number, Ink.DIM),

@@ -39,7 +39,8 @@ class Heat:
 def heat_of(readings: Sequence[Reading]) -> Heat:
     """Outliers get the end colours, so that one −100 doesn't leave all the rest alike."""
     values = np.concatenate([reading.values[reading.visited] for reading in readings])
-    values = np.unique(values[np.isfinite(values)])
+    # np.unique would import numpy.ma, which shows in the time to the first frame.
+    values = np.array(sorted(set(values[np.isfinite(values)].tolist())))
     if not len(values):
         return Heat()
     quarter = len(values) // 4

@@ -1,5 +1,8 @@
 """A seed's endless row of random draws, readable from any place in it."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,17 +14,22 @@ class Draws:
     """
 
     def __init__(self, seed: int) -> None:
-        self._generator = np.random.PCG64(seed)
-        self._origin = self._generator.state
+        self._seed = seed
         self._first = 0
         self._block: NDArray[np.uint32] = np.zeros(0, np.uint32)
+
+    @cached_property
+    def _generator(self) -> tuple["np.random.PCG64", Any]:
+        """Made on first use: numpy.random takes a while to import."""
+        generator = np.random.PCG64(self._seed)
+        return generator, generator.state
 
     def read(self, first: int, at_least: int, block: int) -> NDArray[np.uint32]:
         """Draws from `first` on. When too few are at hand, `block` more are made."""
         if not self._first <= first <= self._first + len(self._block) - at_least:
-            self._generator.state = self._origin
-            self._generator.advance(first // 2)
-            words = self._generator.random_raw((block + at_least) // 2 + 1)
+            generator, origin = self._generator
+            generator.state = origin
+            words = generator.advance(first // 2).random_raw((block + at_least) // 2 + 1)
             self._block = words.astype("<u8", copy=False).view("<u4")
             self._first = first - first % 2
         return self._block[first - self._first :]

@@ -83,7 +83,8 @@ def first_tables(world: World, settings: Settings, policy: Ints | None) -> Table
 
 
 def first_moment(world: World, settings: Settings, tables: Tables) -> Moment:
-    start = int(draw_start(mdp_of(world).starts, int(Draws(settings.seed).read(0, 1, 0)[0])))
+    starts = mdp_of(world).starts
+    start = int(draw_start(starts, int(Draws(settings.seed).read(0, 1, 0)[0]) if len(starts) > 1 else 0))
     position = Position(
         step=0,
         episodes=0,

@@ -42,7 +42,8 @@ def test_a_trace_can_be_learnt_from_again(cli, algorithm):
     )
     with Path("t.csv").open() as file:
         rows = list(csv.DictReader(file))
-    header = "step,episode,row,col,action,reward,next_row,next_col,next_action,terminated,truncated,old,target,td_error,new"
+    header = "step,episode,row,col,action,reward,next_row,next_col,next_action,"
+    header += "terminated,truncated,old,target,td_error,new"
     assert list(rows[0]) == header.split(",")
     assert [int(row["step"]) for row in rows] == list(range(1, 493))
     again = json.loads(cli(*words, "--seed", 5, "--transitions", "t.csv").stdout)

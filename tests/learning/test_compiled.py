@@ -9,7 +9,8 @@ import tdtui
 
 def test_an_edited_rule_is_never_run_stale_from_the_cache(tmp_path):
     shutil.copytree(Path(tdtui.__file__).parent, tmp_path / "tdtui")
-    code = "from tdtui import *; print(Run(parse_world('SG'), epsilon=0, compile=Compile.AT_ONCE).learn(episodes=1).V[0, 0])"
+    code = "from tdtui import *; run = Run(parse_world('SG'), epsilon=0, compile=Compile.AT_ONCE); "
+    code += "print(run.learn(episodes=1).V[0, 0])"
 
     def learnt():
         environment = {**os.environ, "PYTHONPATH": str(tmp_path)}

@@ -28,7 +28,7 @@ def test_the_loop_matches_the_three_updates_written_with_dicts(world, algorithm,
             ahead = table[t.next_cell, t.next_action]
         else:
             ahead = max(table[t.next_cell, action] for action in world.actions(t.s2))
-        if algorithm != "td0" and t.why is not Why.EXPLORING and algorithm == "q-learning":
+        if algorithm == "q-learning" and t.why is not Why.EXPLORING:
             assert table[key] == max(table[t.cell, action] for action in world.actions(t.s))
         counts[key] += 1
         table[key] += (1 / counts[key] if alpha == "1/N" else alpha) * (t.reward + 0.9 * ahead - table[key])

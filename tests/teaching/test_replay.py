@@ -27,8 +27,7 @@ MOVES = ["move up", "move right", "move right slip down", "move exit"]
 
 def screen(session):
     session.notice = None
-    lines = draw_frame(session, 120, 36, Look(), [Viewport()], []).lines()
-    return lines
+    return draw_frame(session, 120, 36, Look(), [Viewport()], []).lines()
 
 
 class Replay(RuleBasedStateMachine):

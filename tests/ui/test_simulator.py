@@ -82,7 +82,7 @@ async def test_views():
     async with open_app(do="move up; move down; move right; place 0 0") as app:
         assert app.cell(3, 0).startswith("←⇓ 0")
         await app.press("v")
-        assert app.cell(3, 0).replace("s", "") == "↑-0.5 →-50 ↓ 0 ← 0".replace("→-50", "→ -50")
+        assert app.cell(3, 0).replace("s", "") == "↑-0.5 → -50 ↓ 0 ← 0"
         await app.press("v")
         assert "0" not in app.cell(3, 0)
         await app.press("v")
@@ -98,7 +98,7 @@ async def test_q_values_sit_in_compass_positions_where_there_is_room():
 async def test_td0_shows_pi_and_a_labelled_look_ahead():
     async with open_app("random-walk", do="move right; move right; move right; place 0 1") as app:
         assert "π's arrows" in app.text()
-        assert app.cell(0, 4).startswith("← 0.5 →") or app.cell(0, 4).split()[:3] == ["D", "←", "0.5"]
+        assert app.cell(0, 4).split()[:4] == ["D", "←", "0.5", "→"]
         await app.press("v")
         assert "greedy look-ahead" in app.text()
         assert "←" not in app.cell(0, 4)

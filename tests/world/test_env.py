@@ -46,7 +46,7 @@ def test_a_time_limit_truncates_and_does_not_terminate():
 
 
 def test_any_action_exits():
-    assert [transitions for transitions in tdtui.make("exit-grid").P[3].values()] == [[(1, 3, 1, True)]] * 4
+    assert list(tdtui.make("exit-grid").P[3].values()) == [[(1, 3, 1, True)]] * 4
 
 
 def test_steps_follow_p():

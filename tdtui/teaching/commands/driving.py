@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tdtui.errors import TdtuiError
 from tdtui.learning.background import Job
-from tdtui.learning.transitions import read_transitions
 from tdtui.quantities import counted
 from tdtui.settings import Algorithm
 from tdtui.teaching.commands.registry import cell_named, command, switch
@@ -79,6 +78,8 @@ def place(session: Session, *cell: str) -> None:
 @command("transitions FILE")
 def transitions(session: Session, path: str) -> Job[None]:
     """Learn from the transitions in a CSV file"""
+    from tdtui.learning.transitions import read_transitions
+
     runs = session.lineup.runs
     tables = [
         read_transitions(Path(path), run.world, run.settings.algorithm is Algorithm.SARSA) for run in runs
