@@ -10,21 +10,27 @@ from tdtui.world.registration import register_envs
 if TYPE_CHECKING:
     from tdtui.learning.engine import Compile
     from tdtui.learning.exact import Solution, solve
+    from tdtui.learning.experiment import Result, experiment
     from tdtui.learning.run import Run
     from tdtui.learning.step import Step
+    from tdtui.teaching.checker.env import CheckedEnv, WrongUpdate
     from tdtui.world.env import make
     from tdtui.world.load import load_world
     from tdtui.world.model import World
     from tdtui.world.parse import parse_world
 
 __all__ = [
+    "CheckedEnv",
     "Compile",
+    "Result",
     "Run",
     "Solution",
     "Step",
     "TdtuiError",
     "World",
+    "WrongUpdate",
     "bundled_names",
+    "experiment",
     "load_world",
     "make",
     "parse_world",
@@ -33,6 +39,10 @@ __all__ = [
 
 # Imported on first use, so that each command loads only what it needs.
 _HOMES = {
+    "CheckedEnv": "teaching.checker.env",
+    "WrongUpdate": "teaching.checker.env",
+    "Result": "learning.experiment",
+    "experiment": "learning.experiment",
     "Compile": "learning.engine",
     "Run": "learning.run",
     "Solution": "learning.exact",

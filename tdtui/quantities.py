@@ -43,3 +43,9 @@ def whole(value: object, name: str, low: int = 0, high: int = LARGEST_COUNT) -> 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def last_place(text: str) -> float:
+    """Half a unit in the last decimal place written: how far rounding can have moved the number."""
+    found = re.fullmatch(r"[-+−]?\d*(?:\.(\d*))?(?:[eE]([-+]?\d{1,2}))?", text)
+    return 0.5 * 10.0 ** (int(found[2] or 0) - len(found[1] or "")) if found else 0.0

@@ -1,29 +1,64 @@
 """What a run can be told. World files, flags, commands and the settings dialog all read this table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from keyword import iskeyword
 from typing import Any, Final, Literal
 
-from tdtui.errors import by_name, look_up
+from tdtui.errors import TdtuiError, by_name, look_up
 from tdtui.quantities import fraction, number, whole
 
 ONE_OVER_N: Final = "1/N"
-_GREEK = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
+_GREEK = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
 
 
 class Algorithm(StrEnum):
     TD0 = "td0"
     SARSA = "sarsa"
     Q_LEARNING = "q-learning"
+    EXPECTED_SARSA = "expected-sarsa"
+    DOUBLE_Q = "double-q"
+    MONTE_CARLO = "monte-carlo"
 
     @property
     def label(self) -> str:
-        return {"td0": "TD(0)", "sarsa": "SARSA", "q-learning": "Q-learning"}[self]
+        return _ALGORITHMS[self][0]
+
+    @property
+    def about(self) -> str:
+        return _ALGORITHMS[self][1]
 
     @property
     def learns_q(self) -> bool:
-        return self is not Algorithm.TD0
+        return self not in (Algorithm.TD0, Algorithm.MONTE_CARLO)
+
+
+_ALGORITHMS = {
+    Algorithm.TD0: ("TD(0)", "learns V of a fixed policy π"),
+    Algorithm.SARSA: ("SARSA", "learns Q of the ε-greedy policy that it follows"),
+    Algorithm.Q_LEARNING: ("Q-learning", "learns Q*, while acting ε-greedily"),
+    Algorithm.EXPECTED_SARSA: ("Expected SARSA", "SARSA, with the mean over a′ instead of a sample"),
+    Algorithm.DOUBLE_Q: ("Double Q", "Q-learning with two tables, free of the bias of max"),
+    Algorithm.MONTE_CARLO: ("Monte Carlo", "learns V of π from whole episodes"),
+}
+# The settings that extend an algorithm: their value when off, and the algorithms that they apply to.
+EXTENSIONS = {
+    "n_step": (1, (Algorithm.TD0, Algorithm.SARSA)),
+    "lambda_": (0.0, (Algorithm.TD0, Algorithm.SARSA, Algorithm.Q_LEARNING)),
+    "planning": (0, (Algorithm.Q_LEARNING,)),
+}
+PLAIN = {field: off for field, (off, _) in EXTENSIONS.items()}
+_WHY_NOT = {
+    "n_step": "other methods' returns would need off-policy corrections, or are whole episodes already",
+    "lambda_": "traces are defined here only for those",
+    "planning": "Dyna-Q replays remembered transitions through Q-learning's update",
+}
+
+
+class Traces(StrEnum):
+    ACCUMULATING = "accumulating"
+    REPLACING = "replacing"
 
 
 class Policy(StrEnum):
@@ -50,11 +85,52 @@ class Settings:
     alpha_decay: float = 1.0
     epsilon_decay: float = 1.0
     epsilon_min: float = 0.0
+    n_step: int = 1
+    lambda_: float = 0.0
+    traces: Traces = Traces.ACCUMULATING
+    planning: int = 0
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
-        """A copy with `changes` read and checked. None leaves a setting as it is."""
+        """A copy with `changes` read and checked. None leaves a setting as it is.
+
+        An extension that isn't named is turned off if the new algorithm, or a named extension, rules it out.
+        """
         given = [(find_setting(name), value) for name, value in changes.items() if value is not None]
-        return replace(self, **{setting.field: setting.parse(value) for setting, value in given})
+        values = {setting.field: setting.parse(value) for setting, value in given}
+        algorithm = values.get("algorithm", self.algorithm)
+        extends = any(values.get(field, off) != off for field, (off, _) in EXTENSIONS.items())
+        dropped: dict[str, Any] = {
+            field: off for field, (off, hosts) in EXTENSIONS.items() if extends or algorithm not in hosts
+        }
+        changed = replace(self, **(dropped | values))
+        changed._check()
+        return changed
+
+    def _check(self) -> None:
+        used = [field for field, (off, _) in EXTENSIONS.items() if getattr(self, field) != off]
+        names = [find_setting(field).name for field in used]
+        for field, name in zip(used, names, strict=True):
+            if self.algorithm not in (hosts := EXTENSIONS[field][1]):
+                raise TdtuiError(
+                    f"{name} needs {' or '.join(hosts)}, not {self.algorithm}: {_WHY_NOT[field]}."
+                )
+        if len(used) > 1:
+            raise TdtuiError(
+                f"{' and '.join(names)} are different ways to pass credit further back. Choose one."
+            )
+        if self.alpha == ONE_OVER_N and (self.lambda_ or self.planning):
+            raise TdtuiError(
+                f"α = 1/N counts visits, and {names[0]} also updates without one. Give α a number."
+            )
+
+    @property
+    def label(self) -> str:
+        if self.planning:
+            return f"Dyna-Q ({self.planning})"
+        stem = {Algorithm.TD0: "TD", Algorithm.SARSA: "SARSA"}.get(self.algorithm, "Q")
+        if self.lambda_:
+            return f"{stem}(λ={self.lambda_:g})"
+        return f"{self.n_step}-step {stem}" if self.n_step > 1 else self.algorithm.label
 
     @property
     def final_epsilon(self) -> float:
@@ -72,7 +148,7 @@ class Setting:
 
     @property
     def field(self) -> str:
-        return self.name.replace("-", "_")
+        return self.name.replace("-", "_") + "_" * iskeyword(self.name)
 
     @property
     def symbol(self) -> str:
@@ -93,7 +169,7 @@ SETTINGS = (
     Setting(
         "algorithm",
         lambda value, name: look_up(value, by_name(Algorithm), name),
-        "td0, sarsa or q-learning",
+        ", ".join(Algorithm),
         restarts=True,
         examples=tuple(Algorithm),
     ),
@@ -112,6 +188,28 @@ SETTINGS = (
     Setting("alpha-decay", fraction, "multiplies α after each episode", examples=("0.99", "1")),
     Setting("epsilon-decay", fraction, "multiplies ε after each episode", examples=("0.99", "1")),
     Setting("epsilon-min", fraction, "where a decaying ε stops"),
+    Setting(
+        "n-step",
+        lambda value, name: whole(value, name, 1, 1000),
+        "TD, SARSA: rewards in a return",
+        restarts=True,
+        examples=("1", "4"),
+    ),
+    Setting("lambda", fraction, "TD, SARSA, Q: how slowly traces fade", restarts=True, examples=("0", "0.9")),
+    Setting(
+        "traces",
+        lambda value, name: look_up(value, by_name(Traces), name),
+        "accumulating or replacing",
+        restarts=True,
+        examples=tuple(Traces),
+    ),
+    Setting(
+        "planning",
+        lambda value, name: whole(value, name, 0, 1000),
+        "Q-learning: replays after a step",
+        restarts=True,
+        examples=("0", "10"),
+    ),
 )
 _BY_NAME = {setting.name: setting for setting in SETTINGS}
 _BY_SYMBOL = {setting.symbol: setting for setting in SETTINGS}
@@ -119,3 +217,13 @@ _BY_SYMBOL = {setting.symbol: setting for setting in SETTINGS}
 
 def find_setting(name: str) -> Setting:
     return _BY_SYMBOL.get(name) or look_up(name, _BY_NAME, "setting")
+
+
+def differences(learners: Sequence[Settings]) -> list[str]:
+    return [each.name for each in SETTINGS if len({each.shown(settings) for settings in learners}) > 1]
+
+
+def label_among(settings: Settings, names: Iterable[str]) -> str:
+    """The algorithm, and those of the named settings that its label doesn't give already."""
+    shown = [each for each in map(find_setting, names) if each.field not in ("algorithm", *EXTENSIONS)]
+    return " ".join([settings.label, *(f"{each.symbol} {each.shown(settings)}" for each in shown)])

@@ -5,14 +5,18 @@ async with open_app("cliff", seed=1) as app:
     assert "Step 1" in app.text()
 """
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from textual import events
 from textual.pilot import Pilot
 
 from tdtui.drawing.lines import Box
 from tdtui.errors import TdtuiError
 from tdtui.learning.run import Run
+from tdtui.teaching.lessons.parse import load_lesson
+from tdtui.teaching.lessons.rehearsal import rehearsed
 from tdtui.teaching.session import Session
 from tdtui.ui.app import TdtuiApp
 from tdtui.ui.pump import FRAME_S
@@ -55,9 +59,18 @@ class AppDriver:
 
     async def advance(self, seconds: float) -> None:
         """Let the app's clock run on. At full speed, that is a burst of steps for each frame."""
+        self.app.reload_if_changed()
         frames = max(round(seconds / FRAME_S), 1)
         for _ in range(frames):
             self.app.pump.work(seconds / frames)
+        await self.settle()
+
+    async def drag(self, *cells: tuple[int, int]) -> None:
+        """Press the mouse on the first cell, and move it over the others."""
+        for index, cell in enumerate(cells):
+            box, kind = self._box(*cell, 0), events.MouseMove if index else events.MouseDown
+            self.app.post_message(kind(None, box.x, box.y, 0, 0, 1, False, False, False, box.x, box.y))
+            await self.pilot.pause()
         await self.settle()
 
     async def resize(self, width: int, height: int) -> None:
@@ -105,14 +118,16 @@ class AppDriver:
 async def open_app(
     world: WorldSource = "cliff",
     *,
+    lesson: str | os.PathLike[str] | None = None,
     size: tuple[int, int] = (80, 24),
     do: str = "",
     light: bool = False,
     ascii: bool = False,
     **settings: float | str,
 ) -> AsyncIterator[AppDriver]:
-    """Start the app. `settings` are those of Run: algorithm, alpha, gamma, epsilon, seed and so on."""
-    app = TdtuiApp(Session([Run(world, **settings)]), do=do, light=light, ascii=ascii, has_own_clock=False)  # type: ignore[arg-type]
+    """Start the app on a world, or on a lesson. `settings` are those of Run, such as algorithm and seed."""
+    session = rehearsed(load_lesson(str(lesson))) if lesson else Session([Run(world, **settings)])  # type: ignore[arg-type]
+    app = TdtuiApp(session, do=do, light=light, ascii=ascii, has_own_clock=False)
     async with app.run_test(size=size) as pilot:
         driver = AppDriver(app, pilot)
         await driver.settle()

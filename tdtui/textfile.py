@@ -1,20 +1,27 @@
-"""Reading a user's text file."""
+"""Reading and writing users' text files."""
 
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import IO, Any
 
-from tdtui.errors import TdtuiError
+from tdtui.errors import TdtuiError, at
+from tdtui.world.bundled import FOLDER
 
 
 def read_text(path: Path, most_megabytes: int) -> str:
-    """The file's text, with `\\n` line ends."""
+    """The file's text, with `\\n` line ends. The path `-` is standard input."""
     from charset_normalizer import from_bytes
 
     limit = most_megabytes * 1_000_000
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             data = file.read(limit + 1)
-    except OSError as error:
-        raise TdtuiError(f"cannot read it: {error.strerror}. Give the path of a text file.") from None
+    except (OSError, ValueError) as error:
+        raise TdtuiError(f"cannot read it: {_cause(error)}. Give the path of a text file.") from None
     if len(data) > limit:
         raise TdtuiError(f"the file is over the limit of {most_megabytes} MB. Use a smaller one.")
     # Maps are short and mostly punctuation, so how much a reading looks like language says nothing.
@@ -23,3 +30,59 @@ def read_text(path: Path, most_megabytes: int) -> str:
     if text is None or "\0" in str(text):
         raise TdtuiError("this is not a text file. Save it as plain text or CSV, in UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def user_path(name: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+
+
+def check_writable(path: Path, overwrite: bool, how_to_overwrite: str = "add --force") -> None:
+    """Call before long work, so that its result has somewhere to go."""
+    with at(str(path)):
+        if "\0" in str(path) or os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112 (never raises)
+            raise TdtuiError("cannot write it. Name a file in a folder that exists.")
+        if FOLDER.resolve() in Path(os.path.realpath(path)).parents:
+            raise TdtuiError("bundled worlds are never changed. Choose a path of your own.")
+        if os.path.isfile(path) and not overwrite:  # noqa: PTH113 (never raises)
+            raise TdtuiError(f"this file exists. Choose another name, or {how_to_overwrite} to replace it.")
+
+
+@contextmanager
+def writing(
+    path: Path, overwrite: bool, how_to_overwrite: str = "add --force", binary: bool = False
+) -> Iterator[IO[Any]]:
+    """The file appears whole or not at all: it is written beside its place, and then moved there."""
+    check_writable(path, overwrite, how_to_overwrite)
+    options: dict[str, Any] = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8", "newline": ""}
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device, such as /dev/stdout.
+            with path.open(**options) as file:
+                yield file
+            return
+        with draft.open(**options) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise TdtuiError(
+            f"{path}: cannot write it: {_cause(error)}. Nothing was changed; choose another path."
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: Path, text: str, overwrite: bool, how_to_overwrite: str = "add --force") -> None:
+    with writing(path, overwrite, how_to_overwrite) as file:
+        file.write(text)

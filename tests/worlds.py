@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from tdtui import parse_world
-from tdtui.world.mdp import mdp_of
+from tdtui.world.dynamics import mdp_of
 
 
 def world_of(rows, keys="", tables=""):

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tdtui.cli import app, check, run, solve, worlds
+from tdtui.cli import app, check, experiment, lesson, new, run, shot, solve, worksheet, worlds
 from tdtui.errors import TdtuiError, quoted, suggestion
 from tdtui.world.bundled import bundled_names
 
@@ -39,7 +39,20 @@ class _Tdtui(click.Group):
 
 @click.group(
     cls=_Tdtui,
-    commands=[app.app, run.run, solve.solve, app.compare, check.check, worlds.worlds],
+    commands=[
+        app.app,
+        run.run,
+        solve.solve,
+        app.compare,
+        app.edit,
+        check.check,
+        worlds.worlds,
+        new.new,
+        lesson.lesson,
+        worksheet.worksheet,
+        shot.shot,
+        experiment.experiment,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[WORLD | COMMAND] [ARGS]...",
 )

@@ -1,29 +1,20 @@
-"""`tdtui [WORLD]` and `tdtui compare`: the app."""
+"""`tdtui [WORLD]`, `tdtui compare` and `tdtui edit`: the app."""
 
-import shlex
-import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import os
+from dataclasses import replace
+from typing import Any
 
 import click
 
 from tdtui.cli import options
-from tdtui.errors import TdtuiError, at
-from tdtui.settings import SETTINGS, Settings
+from tdtui.errors import TdtuiError
+from tdtui.settings import SETTINGS
 
-if TYPE_CHECKING:
-    from tdtui.teaching.session import Session
-    from tdtui.world.model import World
-
-_screen_options = options.together(
+_start_options = options.together(
     [
         click.option("--speed", metavar="N|max", help="Steps a second for play."),
-        click.option("--view", metavar="NAME", help="v, q, arrows, visits, lookahead, exact or error."),
-        click.option(
-            "--do", metavar="COMMANDS", default="", help='Start with these, as in "episode 50; view q".'
-        ),
-        click.option("--theme", type=click.Choice(["dark", "light"], case_sensitive=False), default="dark"),
-        options.ascii_option,
+        options.view_options,
+        options.look_options,
     ]
 )
 
@@ -32,24 +23,31 @@ _screen_options = options.together(
 @click.argument("world", default="cliff")
 @options.setting_options()
 @options.world_options
-@_screen_options
+@_start_options
 def app(world: str, **flags: Any) -> None:
-    """Open the app. The word `app` can be left out."""
-    opened = options.open_world(world, flags)
-    _launch(opened, [options.settings_from(opened, flags)], flags)
+    """Open the app on a world or a saved run. The word `app` can be left out."""
+    from tdtui.cli.launch import launch
+    from tdtui.cli.opening import open_session
+    from tdtui.learning.engine import Compile
+
+    launch(*open_session(world, flags, Compile.IN_BACKGROUND), flags)
 
 
 @click.command()
 @click.argument("world", default="cliff")
 @options.setting_options(multiple=True)
 @options.world_options
-@_screen_options
+@_start_options
 def compare(world: str, **flags: Any) -> None:
     """Open the app with two learners side by side.
 
     A setting given twice tells them apart: `-a sarsa -a q-learning`, which is the default,
     or `--alpha 0.1 --alpha 0.5`.
     """
+    from tdtui.cli.launch import launch
+    from tdtui.cli.opening import first_commands, session_of
+    from tdtui.learning.engine import Compile
+
     opened = options.open_world(world, flags)
     for setting in SETTINGS:
         if len(flags[setting.field]) > 2:
@@ -63,43 +61,38 @@ def compare(world: str, **flags: Any) -> None:
             )
         flags["algorithm"] = ("sarsa", "q-learning")
     sides = [{s.field: flags[s.field][end] for s in SETTINGS if flags[s.field]} for end in (0, -1)]
-    _launch(opened, [options.settings_from(opened, side) for side in sides], flags)
+    learners = [options.settings_from(opened, side) for side in sides]
+    launch(session_of(opened, learners, flags, Compile.IN_BACKGROUND), first_commands(flags), flags)
 
 
-def _launch(world: "World", settings: Sequence[Settings], flags: options.Flags) -> None:
+@click.command()
+@click.argument("file", required=False)
+@options.setting_options()
+@options.world_options
+@options.look_options
+def edit(file: str | None, **flags: Any) -> None:
+    """Draw a world. FILE is made when you first save, if it isn't there yet."""
+    from tdtui.cli.launch import launch
+    from tdtui.cli.opening import session_of
     from tdtui.learning.engine import Compile
-    from tdtui.learning.run import Run, opening
-    from tdtui.teaching import commands
-    from tdtui.teaching.session import Session
+    from tdtui.textfile import check_writable, user_path
+    from tdtui.world.bundled import bundled_names
+    from tdtui.world.edits import check_editable
+    from tdtui.world.generate import STARTER
+    from tdtui.world.parse import parse_world
 
-    options.refuse_unused_policy(flags, settings)
-    session = Session(
-        [Run.starting_at(opening(world, each), Compile.IN_BACKGROUND) for each in settings], patient=False
+    if file and (
+        file.lower() in bundled_names() or file.startswith("gym:") or os.path.lexists(user_path(file))
+    ):
+        world = options.open_world(file, flags)
+        check_editable(world)
+    else:
+        path = user_path(file).absolute() if file else None
+        if path:
+            check_writable(path, overwrite=False)
+        world = replace(parse_world(STARTER, slip=flags["slip"], step_reward=flags["step_reward"]), path=path)
+    launch(
+        session_of(world, [options.settings_from(world, flags)], flags, Compile.IN_BACKGROUND),
+        ["edit on"],
+        flags,
     )
-    for name in ("speed", "view"):
-        if flags[name]:
-            with at(f"--{name}"):
-                commands.do(session, f"{name} {shlex.quote(flags[name])}")
-    session.notice = None
-    with at("--do"):
-        commands.parse(flags["do"])
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise TdtuiError("the app needs a terminal. Without one, use `tdtui run WORLD --episodes 500`.")
-
-    from tdtui.ui.app import TdtuiApp
-
-    # The compiler and the solver are Python threads. Short turns keep them from holding up a key.
-    sys.setswitchinterval(0.0005)
-    running = TdtuiApp(session, do=flags["do"], light=flags["theme"] == "light", ascii=flags["ascii"])
-    running.run()
-    _say_how_to_return(session)
-    sys.exit(running.return_code)
-
-
-def _say_how_to_return(session: "Session") -> None:
-    """A stray q must not cost a long run."""
-    from tdtui.teaching.script import command_line
-
-    session.stop_evaluating()
-    if session.run.steps and (words := command_line(session.lineup)):
-        click.echo(f"To get this run back:\n  {shlex.join(words)}")

@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -51,12 +51,13 @@ def print_json(result: dict[str, object]) -> None:
     click.echo(json.dumps(result, allow_nan=False))
 
 
-def patiently(work: Iterator[object], progress: Callable[[], tuple[str, float | None]]) -> bool:
+def patiently(work: Generator[None, None, object], progress: Callable[[], tuple[str, float | None]]) -> bool:
     """Run `work` to its end, with a progress bar if it takes a while. Returns False if ctrl+c cut it short."""
     with _interruptions() as interrupted, ExitStack() as bars:
         update, due = None, monotonic() + QUIET_S
         for _ in work:
             if interrupted:
+                work.close()
                 return False
             if monotonic() > due and sys.stderr.isatty():
                 update = update or bars.enter_context(_progress_bar())

@@ -62,6 +62,7 @@ def _as_json(solution: "Solution") -> dict[str, object]:
         "V": results.value_rows(world, solution.values),
         "Q": results.q_rows(world, solution.action_values),
         "policy": solution.policy,
+        **results.observation_rows(world),
         "V_following": results.value_rows(world, solution.following),
         "may_never_end": [world.position(state) for state in np.flatnonzero(world.acts & ~solution.ends)],
     }

@@ -31,7 +31,13 @@ def _status(session: Session) -> str:
         return session.activity + ("" if session.progress is None else f" {session.progress:.0%}")
     if session.pace.mode is not Mode.PAUSED:
         return f"{session.pace.mode} {figures.rate(session.pace.rate)}"
-    return "driving" if session.manual else "paused"
+    modes = {
+        "editing": session.editing,
+        "driving": session.manual,
+        "quiz": session.quiz,
+        "phases": session.phases,
+    }
+    return next((name for name, is_on in modes.items() if is_on), "paused")
 
 
 def _settings(scene: Scene, look: Look) -> Line:
@@ -62,7 +68,7 @@ def header(scenes: Sequence[Scene], width: int, look: Look) -> list[Button]:
         return [look(words, ink, Paper.BAR)]
 
     episode = scene.step.episode if scene.step else 1
-    algorithm = scene.now.settings.algorithm.label if len(scenes) == 1 else f"by {session.lineup.unit}"
+    algorithm = scene.now.settings.label if len(scenes) == 1 else f"by {session.lineup.unit}"
     # From the most dispensable to the least, as the ranks say.
     parts = {
         3: Button(text(f" {scene.world.name[:30]} ", Ink.STRONG), "w"),

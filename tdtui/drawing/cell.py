@@ -16,6 +16,7 @@ from tdtui.drawing.face import (
 from tdtui.drawing.lines import Line
 from tdtui.drawing.look import Ink, Look, Paper
 from tdtui.drawing.qcell import draw_action_values
+from tdtui.teaching.figures import fitted
 
 
 def _draw_fixture(canvas: Canvas) -> None:
@@ -24,13 +25,15 @@ def _draw_fixture(canvas: Canvas) -> None:
     ink = {Paper.LOSS: Ink.BAD, Paper.GAIN: Ink.GOOD, Paper.WALL: Ink.FAINT}.get(Paper(face.paper), Ink.TEXT)
     reward = reward_within(face, width)
     name = face.name if len(face.name) <= width else face.name[:1]
-    if not name and not reward and face.reward is not None and not face.texture:
-        name = "+" if face.reward > 0 else "-" if face.reward else "0"
+    if face.name == "END" and not reward and face.reward is not None:
+        # With no room for both, a terminal's reward says more than its name.
+        number = "+" * (face.reward > 0) + fitted(face.reward, width)
+        name = number if len(number) <= width else "+" if face.reward > 0 else "-"
     if height == 1 and reward:
         texts = [f"{name[:1]} {reward}" if name and len(reward) + 2 < width else reward]
     else:
         texts = [text for text in (name, reward) if text]
-    for row in range(height if face.paper == Paper.WALL else int(len(texts) < height)):
+    for row in range(height if face.texture in ("▒", "░") else int(len(texts) < height)):
         canvas.put(row, 0, face.texture * width, ink)
     top = (height - len(texts) + bool(face.texture)) // 2
     for row, text in enumerate(texts, top):
@@ -80,6 +83,15 @@ def _draw_two_lines(canvas: Canvas) -> None:
         canvas.centre(1, value, value_ink(face))
 
 
+def _draw_narrow(canvas: Canvas) -> None:
+    """Neighbours put their values on different lines, so that these can use the whole width."""
+    face, width = canvas.face, canvas.width
+    arrows = arrows_within(face, width - 1)
+    canvas.arrows(0, (width - len(arrows) + 1) // 2, arrows)
+    canvas.centre(1 + face.shaded, value_within(face, width, canvas.look), value_ink(face))
+    canvas.centre(3, marker_within(face, width - 1) or face.tag[:1], marker_ink(face), bold=True)
+
+
 def _draw_compass(canvas: Canvas, middle: int, reach: int) -> None:
     for arrow in canvas.face.arrows:
         down, across = PLACES[arrow]
@@ -99,7 +111,9 @@ def _draw_tall(canvas: Canvas) -> None:
     value = value_within(face, width - 1 if height < 5 else width - 5, canvas.look)
     if face.arrows == "×":
         canvas.centre(middle - 1, "exit", Ink.DIM)
-    elif height >= 5 or (face.value is None and len(face.arrows) > 1 and not face.marker):
+    elif set(face.arrows) <= set(PLACES) and (
+        height >= 5 or (face.value is None and len(face.arrows) > 1 and not face.marker)
+    ):
         _draw_compass(canvas, middle, len(value) // 2 + 2 if value else 2 if width > 4 else 1)
     else:
         arrows = arrows_within(face, width)
@@ -128,6 +142,10 @@ def draw_cell(face: Face, width: int, height: int, look: Look) -> tuple[Line, ..
         draw_action_values(canvas)
     elif face.is_fixture:
         _draw_fixture(canvas)
+    elif width < 5 and height >= 4:
+        _draw_narrow(canvas)
     else:
         (_draw_one_line, _draw_two_lines, _draw_tall)[min(height, 3) - 1](canvas)
+    for row in range(height * face.has_wall_on_right * (width > 1)):
+        canvas.put(row, width - 1, "┃", Ink.STRONG)
     return canvas.lines()

@@ -8,14 +8,15 @@ from rich.segment import Segment
 from tdtui.drawing.lines import Line
 from tdtui.drawing.look import Ink, Look, ascii_of, style
 from tdtui.teaching.figures import fitted, roomy
-from tdtui.world.actions import Action
+from tdtui.world.actions import EXIT, KING, STAY
 
 _ON_ROUTE = str.maketrans("↑→↓←↗↘↙↖", "⇑⇒⇓⇐⇗⇘⇙⇖")
 # A tie in one character: a spoke for each tied direction.
 _SPOKES = dict(
     zip(["↑↓", "←→", "↑→", "↓→", "←↓", "←↑", "↑↓→", "←↓→", "←↑↓", "←↑→", "←↑↓→"], "↕↔└┌┐┘├┬┤┴┼", strict=True)
 )
-PLACES = {action.arrow: (action.down, action.across) for action in Action}
+PLACES = {action.arrow: (action.down, action.across) for action in (*KING, STAY, EXIT)}
+PLACES |= {"P": (-1, -1), "D": (-1, 1)}  # Taxi's pickup and dropoff
 
 
 class Face(NamedTuple):
@@ -35,6 +36,7 @@ class Face(NamedTuple):
     tag: str = ""
     reward: float | None = None
     marker: str = ""
+    has_wall_on_right: bool = False
 
 
 class Canvas:
@@ -46,7 +48,7 @@ class Canvas:
         self, row: int, col: int, text: str, ink: Ink, bold: bool = False, underline: bool = False
     ) -> None:
         for offset, char in enumerate(text):
-            if 0 <= col + offset < self.width:
+            if 0 <= col + offset < self.width and 0 <= row < self.height:
                 self.rows[row][col + offset] = (char if cell_len(char) == 1 else "?", ink, bold, underline)
 
     def centre(self, row: int, text: str, ink: Ink, bold: bool = False, underline: bool = False) -> None:

@@ -7,12 +7,15 @@ import numpy as np
 from tdtui.drawing.face import Face
 from tdtui.drawing.heat import Heat
 from tdtui.drawing.look import Look, Paper
+from tdtui.learning.kernel.data import TOUCHED
+from tdtui.teaching.reveal import Phase
 from tdtui.teaching.scene import Scene
 from tdtui.teaching.views import View
 from tdtui.world import events
-from tdtui.world.actions import Action
+from tdtui.world.actions import EXIT, Action
 from tdtui.world.cells import Cell, Kind, is_built_in
-from tdtui.world.mdp import Ints, courses, landings
+from tdtui.world.dynamics import courses, landings
+from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
 _NAMES = {Kind.GOAL: "GOAL", Kind.HOLE: "HOLE", Kind.CLIFF: "CLIFF", Kind.TERMINAL: "END"}
@@ -86,8 +89,8 @@ def faces_of(scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bo
         cell = world.legend[kind]
         if not acts:
             return _fixture(cell, look)
-        actions = (Action.EXIT,) if cell.kind is Kind.EXIT else world.moves
-        shown = _arrows(actions, bits or cell.kind is Kind.EXIT)
+        actions = world.actions_on(cell)
+        shown = EXIT.arrow if actions == (EXIT,) else _arrows(actions, bits)
         return Face(paper, bool(odd), value, visited, shown, wrong=wrong, tag=_tag(cell), reward=cell.reward)
 
     faces = [
@@ -102,6 +105,11 @@ def faces_of(scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bo
                 action_values=tuple((action.arrow, value) for action, value in pairs)
             )
     _label_each_cliff_once(faces, index)
+    if imported := world.imported:
+        cells = world.shown_shape[0] * world.shape[1]
+        for state, i in index.items():
+            tag = faces[i].tag if imported.slices else world.place(state)
+            faces[i] = faces[i]._replace(tag=tag, has_wall_on_right=state % cells in imported.walls_on_right)
     for state, marks in _marks(scene, view):
         if state in index:
             faces[index[state]] = faces[index[state]]._replace(**marks)  # type: ignore[arg-type]
@@ -127,17 +135,28 @@ def _marks(scene: Scene, view: View) -> list[tuple[int, dict[str, object]]]:
     marks: list[tuple[int, dict[str, object]]] = []
     if view.shows_route(scene):
         marks += [(s, {"route": world.actions(s)[a].arrow}) for s, a in scene.route.moves.items()]
-    if session.shows_agent:
+    if session.shows_agent and not session.editing:
         marks += [(s, {"marker": "•"}) for s in scene.trail]
-        if step:
-            if step.events & events.FELL:
+        if (memory := scene.now.memory) and step and not scene.reveal:
+            marks += [(s, {"marker": "◆"}) for s in memory.touched[: memory.marks[TOUCHED]].tolist()]
+        if step and scene.phase > Phase.CHOOSE:
+            if step.events & events.FELL and not world.imported:
                 marks.append((int(_landings(world, step.action, step.course)[step.s]), {"marker": "✗"}))
             marks.append((step.s2, {"marker": "s′"}))
             marks.append((step.s, {"marker": "s", "paper": Paper.S}))
         names = ""
-        if step and scene.agent == step.s2:
-            names = "s " if step.action is Action.EXIT else "s=s′ " if step.s == step.s2 else "s′ "
-        marks.append((scene.agent, {"marker": names + "●", "paper": Paper.AGENT}))
+        if scene.phase is Phase.CHOOSE:
+            names = "s "
+        elif step and scene.agent == step.s2:
+            names = "s " if step.action.is_exit else "s=s′ " if step.s == step.s2 else "s′ "
+        marks.append(
+            (
+                scene.agent if scene.in_view == scene.inspected else scene.in_view,
+                {"marker": names + "●", "paper": Paper.AGENT},
+            )
+        )
     if session.selected is not None:
-        marks.append((session.selected, {"paper": Paper.PICKED}))
+        marks.append(
+            (session.selected, {"paper": Paper.PICKED} | ({"marker": "+"} if session.editing else {}))
+        )
     return marks

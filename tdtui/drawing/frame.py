@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tdtui.drawing import bars
+from tdtui.drawing import bars, slide
 from tdtui.drawing.bars import Button, Hint
 from tdtui.drawing.geometry import Viewport
 from tdtui.drawing.grid import draw_grid, draw_legend, route_legend, shared_heat
-from tdtui.drawing.layout import Layout, arrange
+from tdtui.drawing.layout import Layout, arrange, arrange_slide
 from tdtui.drawing.lines import Box, Line, fit, width_of, wrap
 from tdtui.drawing.look import Ink, Look, Paper
 from tdtui.drawing.panels import PANELS
 from tdtui.teaching.scene import Scene, scenes
-from tdtui.teaching.session import Session
-from tdtui.teaching.views import VIEWS
+from tdtui.teaching.session import Notice, Panel, Session
+from tdtui.teaching.views import View, view_of
 from tdtui.world.model import Position
 
 
@@ -88,49 +88,65 @@ def draw_frame(
     viewports: Sequence[Viewport],
     hints: Sequence[Hint],
 ) -> Frame:
-    shown, view = scenes(session), VIEWS[session.view]
-    layout = arrange(
-        session.world,
-        view.per_action,
-        len(shown),
-        session.panel,
-        8 if shown[0].now.learns_q else 6,
-        width,
-        max(height - 2, 3),
-    )
-    frame = Frame(width, height, look, layout, viewports)
-    frame.put_bar(0, 0, bars.header(shown, width, look))
+    shown, view, presenter = scenes(session), view_of(session), session.presenter
+    focus = Panel.STEP if session.editing else session.panel
+    shape = (session.world, view.per_action, len(shown), focus)
+    if presenter and session.is_presenting:
+        caption = slide.caption(presenter, presenter.index, width, look)
+        room = min(max(len(caption), slide.usual_caption_height(presenter, width, look)), max(height - 5, 0))
+        frame = Frame(width, height, look, arrange_slide(*shape, room, width, max(height - 2, 3)), viewports)
+        frame.put_bar(0, 0, slide.slide_header(presenter, shown[0], width, look))
+        for y, line in enumerate(caption[:room] + [[]] * (room - len(caption)), height - 1 - room):
+            frame.put(Box(0, y, width, 1), [fit([look(" ", paper=Paper.BAR), *line], width, look, Paper.BAR)])
+    else:
+        step_height = 8 if shown[0].now.learns_q or shown[0].now.memory else 6
+        frame = Frame(width, height, look, arrange(*shape, step_height, width, max(height - 2, 3)), viewports)
+        frame.put_bar(0, 0, bars.header(shown, width, look))
+    _put_grids(frame, shown, view)
+    _put_panels(frame, shown)
+    frame.clear(height - 1)
+    frame.put_bar(0, height - 1, bars.footer(hints, width, look))
+    if session.notice:
+        _put_notice(frame, session.notice)
+    return frame
 
-    heat = shared_heat(shown, view)
-    for scene, box, viewport in zip(shown, layout.grids, viewports, strict=False):
-        viewport.follow(scene.world, layout.geometry, scene.world.position(scene.inspected))
+
+def _put_grids(frame: Frame, shown: Sequence[Scene], view: View) -> None:
+    layout, look, heat = frame.layout, frame.look, shared_heat(shown, view)
+    for scene, box, viewport in zip(shown, layout.grids, frame.viewports, strict=False):
+        viewport.follow(scene.world, layout.geometry, scene.world.position(scene.in_view))
         frame.put(box, draw_grid(scene, view, heat, layout.geometry, viewport, look), is_fitted=True)
         if len(shown) > 1:
-            room = width - box.x if layout.grids[0].x == layout.grids[1].x else width // 2 - layout.grids[0].x
-            frame.put(
-                Box(box.x, box.y - 1, min(room, layout.legend.width - box.x), 1), [_caption(scene, look)]
-            )
+            is_stacked = layout.grids[0].x == layout.grids[1].x
+            room = layout.legend.width - box.x if is_stacked else layout.legend.width // 2 - layout.grids[0].x
+            frame.put(Box(box.x, box.y - 1, room, 1), [_caption(scene, look)])
     frame.put(layout.legend, [draw_legend(shown, view, heat, layout.geometry, layout.legend.width, look)])
     frame.keys.append((layout.legend, "v"))
 
-    for index, (panel, box) in enumerate(layout.panels):
+
+def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
+    look = frame.look
+    for index, (panel, box) in enumerate(frame.layout.panels):
         inside = Box(box.x + 1, box.y + 1, box.width - 2, box.height - 1)
         title, lines = PANELS[panel](shown, inside.width, inside.height, look)
         frame.put(inside, lines)
-        if index:
+        if shown[0].session.is_presenting:
+            if panel is not Panel.STEP:
+                frame.clear(box.y)
+                frame.put(Box(box.x, box.y, box.width, 1), [bars.rule(title, box.width, look)])
+        elif index or shown[0].session.editing:
             frame.put_bar(box.x, box.y, [Button(bars.rule(title, box.width, look), "tab")])
         elif len(parts := frame.put_bar(box.x, box.y, bars.timeline(title, shown[0], box.width, look))) > 1:
             frame.track = parts[1]
 
-    frame.clear(height - 1)
-    frame.put_bar(0, height - 1, bars.footer(hints, width, look))
-    if notice := session.notice:
-        paper = Paper.ERROR if notice.is_error else Paper.NOTICE
-        lines = wrap([look(notice.text, Ink.STRONG, paper)], width - 2)[: max(height - 2, 1)]
-        for y, line in enumerate(lines, max(min(layout.legend.y, height - 1 - len(lines)), 0)):
-            frame.clear(y)
-            frame.put(Box(0, y, width, 1), [fit([look(" ", paper=paper), *line], width, look, paper)])
-    return frame
+
+def _put_notice(frame: Frame, notice: Notice) -> None:
+    """It covers the legend, and grows upwards, so that the panel stays readable."""
+    look, paper = frame.look, Paper.ERROR if notice.is_error else Paper.NOTICE
+    lines = wrap([look(notice.text, Ink.STRONG, paper)], frame.width - 2)[: max(frame.height - 2, 1)]
+    for y, line in enumerate(lines, max(min(frame.layout.legend.y, frame.height - 2) + 1 - len(lines), 0)):
+        frame.clear(y)
+        frame.put(Box(0, y, frame.width, 1), [fit([look(" ", paper=paper), *line], frame.width, look, paper)])
 
 
 def _caption(scene: Scene, look: Look) -> Line:

@@ -27,13 +27,17 @@ class Geometry:
         return self.top + self.rows * self.cell_height
 
     @property
+    def has_numbers(self) -> bool:
+        return self.cell_width >= 5 or self.cell_height >= 4
+
+    @property
     def merit(self) -> tuple[int, ...]:
         """More of the world first, then cells that can hold a number, then taller and wider cells."""
-        return self.rows * self.columns, self.cell_width >= 5, self.cell_height, self.cell_width
+        return self.rows * self.columns, self.has_numbers, self.cell_height, self.cell_width
 
 
 def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geometry:
-    rows, columns = world.shape
+    rows, columns = world.shown_shape
     left = len(str(rows - 1)) + 1
     across = (width - left) // columns
     top = 2 if any(world.wind) and (across < 6 or height <= rows) and not per_action else 1
@@ -44,19 +48,22 @@ def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geom
             min(rows, max((height - top) // cell_height, 1)),
             min(columns, max((width - left) // cell_width, 1)),
         )
-        return Geometry(cell_width, cell_height, *shown, shown == world.shape, left, top)
+        return Geometry(cell_width, cell_height, *shown, shown == world.shown_shape, left, top)
 
     # A character is about twice as tall as it is wide.
     cell_height = max(
         min(down, (across * 2 // 3 if across > 8 else across // 2) if across >= 5 else 1, TALLEST_CELL), 1
     )
+    if across in (3, 4) and down >= 4:
+        cell_height = 4
     cell_width = max(min(across, max(3 * cell_height + 3, 9 if cell_height == 1 else 12) if down else 2), 1)
-    actions = len(world.moves)
-    if not per_action or fits_compass(actions, cell_width, cell_height):
+    arrows = [action.arrow for action in max(map(world.actions_on, world.cells_used), key=len)]
+    if not per_action or fits_compass(arrows, cell_width, cell_height):
         return sized(cell_width, cell_height)
-    as_list = sized(max(min(across, 12), 6), max(actions, cell_height))
-    as_compass = sized(18 if actions > 4 else 12, 3 if actions > 2 else 1)
-    return max(as_compass, as_list, key=lambda choice: choice.rows * choice.columns)
+    choices = [sized(max(min(across, 12), 6), min(max(len(arrows), cell_height), max(height - top, 1)))]
+    if fits_compass(arrows, 18, 3):
+        choices.insert(0, sized(18 if len(arrows) > 4 else 12, 3 if len(arrows) > 2 else 1))
+    return max(choices, key=lambda choice: choice.rows * choice.columns)
 
 
 @dataclass
@@ -80,5 +87,7 @@ class Viewport:
                 near(self.col, cell[1], geometry.columns),
             )
             self.followed = cell
-        self.row = max(min(self.row, world.shape[0] - geometry.rows), 0)
+        rows = world.shown_shape[0]
+        top = cell[0] // rows * rows
+        self.row = max(min(self.row, top + rows - geometry.rows), top)
         self.col = max(min(self.col, world.shape[1] - geometry.columns), 0)

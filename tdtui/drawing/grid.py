@@ -11,6 +11,7 @@ from tdtui.drawing.heat import Heat, heat_of
 from tdtui.drawing.lines import Line, width_of
 from tdtui.drawing.look import Ink, Look
 from tdtui.learning.route import Ending
+from tdtui.settings import Algorithm
 from tdtui.teaching.narration import route_summary
 from tdtui.teaching.scene import Scene
 from tdtui.teaching.views import View
@@ -33,7 +34,7 @@ def draw_grid(
     rows = range(viewport.row, viewport.row + geometry.rows)
     columns = range(viewport.col, viewport.col + geometry.columns)
     states = (np.array(rows)[:, None] * world.shape[1] + np.array(columns)).ravel()
-    faces = faces_of(scene, view, heat, states, width >= 5, look)
+    faces = faces_of(scene, view, heat, states, geometry.has_numbers, look)
     # Most cells of a large world share a few faces, and hashing each one again would be slow.
     distinct = {id(face): face for face in faces}
     drawn = {key: draw_cell(face, width, height, look) for key, face in distinct.items()}
@@ -41,7 +42,7 @@ def draw_grid(
     for index, row in enumerate(rows):
         cells = [drawn[id(face)] for face in faces[index * len(columns) : (index + 1) * len(columns)]]
         for y in range(height):
-            label = f"{row} " if y == (height - 1) // 2 else ""
+            label = f"{row % world.shown_shape[0]} " if y == (height - 1) // 2 else ""
             lines.append(
                 [look(label.rjust(geometry.left), Ink.DIM), *(part for cell in cells for part in cell[y])]
             )
@@ -87,6 +88,10 @@ def draw_legend(
     """As many of these as fit."""
     scene, world = scenes[0], scenes[0].world
     items: list[Line] = [[look(view.title(scene), Ink.STRONG)], heat.legend(look)]
+    if world.imported and world.imported.slices:
+        items.insert(
+            1, [look(world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]], Ink.S2)]
+        )
     if view.name == "error":
         items.append([look("✗", Ink.BAD, bold=True), look(" wrong arrow", Ink.DIM)])
     if len(scenes) == 1 and view.shows_route(scene):
@@ -96,7 +101,15 @@ def draw_legend(
     notes = []
     if not geometry.is_whole:
         notes.append("part of {}×{}".format(*world.shape))
-    if view.name != "exact":
+    if (
+        scene.now.memory
+        and scene.now.settings.algorithm is not Algorithm.DOUBLE_Q
+        and not scene.session.editing
+    ):
+        notes.append("◆ planned" if scene.now.settings.planning else "◆ also updated")
+    if view.name == "traces":
+        notes.append("· no trace")
+    elif view.name not in ("exact", "optimal", "drawn"):
         notes.append("underlined: best" if view.per_action else "· unvisited")
     if any(world.wind):
         notes.append("↑n wind")

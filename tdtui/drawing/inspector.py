@@ -26,10 +26,10 @@ def _percent(chance: float) -> str:
 def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
     outcomes = scene.now.mdp.outcomes(state, action)
     texts = []
-    for chance, next_state, reward, bits in outcomes[:12]:
-        text = "{:.{}g}% ({},{})".format(100 * chance, 2 + (chance > 0.99), *scene.world.position(next_state))
+    for chance, next_state, reward, bits, spread in outcomes[:12]:
+        text = f"{100 * chance:.{2 + (chance > 0.99)}g}% {scene.world.place(next_state).replace(' ', '')}"
         if reward != scene.world.step_reward or len(outcomes) == 1:
-            text += f" r={signed(reward, 3)}"
+            text += f" r={signed(reward, 3)}" + f", sd {spread:g}" * bool(spread)
         texts.append(text + " end" * bool(bits & events.TERMINATED and len(outcomes) == 1))
     for count in range(len(texts), 0, -1):
         text = " ".join(texts[:count]) + (f" +{len(outcomes) - count} more" if count < len(outcomes) else "")

@@ -37,8 +37,8 @@ def arrange(
     """`height` is what lies between the header and the footer. `step_height` is what a step takes to explain."""
     least = 6 if height >= 14 else 4 if height >= 9 else 0
     if focus is Panel.CELL and height >= 18:
-        least = min(count * (len(world.moves) + 1 + (count > 1)) + (3 if count == 1 else 1), height // 2)
-    elif (count > 1 or focus in (Panel.TRUTH, Panel.CODE)) and height >= 20:
+        least = min(count * (world.most_actions + 1 + (count > 1)) + (3 if count == 1 else 1), height // 2)
+    elif (count > 1 or focus in (Panel.TRUTH, Panel.CODE, Panel.TYPICAL)) and height >= 20:
         least = 8
     two_rows = max(TWO_ROWS, height * 2 // 5) if width >= WIDE + NARROW else step_height + 6
     rooms = [room for room in (two_rows, step_height) if least < room < height - 4] + [least]
@@ -68,6 +68,26 @@ def arrange(
         Box(0, bottom, width, 1),
         _panels(rest, focus, count, step_height) if rest.height > 1 else (),
     )
+
+
+def arrange_slide(
+    world: World, per_action: bool, count: int, focus: Panel, caption: int, width: int, height: int
+) -> Layout:
+    """The legend is the rule between the grid and the panel. The caption takes the last lines."""
+    panel = (4 if count == 1 else 2) if focus is Panel.STEP else 5
+    geometry, beside = _grids(world, per_action, count, width, height - caption - panel - 1)
+    if (
+        per_action
+        and not geometry.is_whole
+        and (squeezed := _grids(world, per_action, count, width, height - caption - 1))[0].is_whole
+    ):
+        geometry, beside = squeezed
+    used = _placed(geometry, count, beside, width, 0)[-1]
+    spare = max(height - caption - 1 - used.y - used.height, 0)
+    panel = min(spare, panel + 2 if focus is Panel.STEP else 16)
+    grids = _placed(geometry, count, beside, width, 1 + (spare - panel) // 2)
+    legend = Box(0, height - caption - panel, width, 1)
+    return Layout(geometry, grids, legend, ((focus, Box(0, legend.y, width, panel + 1)),) * (panel > 0))
 
 
 def _placed(geometry: Geometry, count: int, beside: bool, width: int, top: int) -> tuple[Box, ...]:

@@ -121,7 +121,8 @@ _STAND_INS = {
     "┼├┤┬┴└┌┐┘↔↕✳": "+++++++++-|*",
     "●•·′−▼▒░█✗": "@*.'-v###X",
     "─━│╰╯▁▂▃▄▅▆▇": "-=|\\/__..--^",
-    "αγεδπ∞…": "agedp~~",
+    "αγεδπλΣ∞…": "agedplE~~",
+    "⁰¹²³⁴⁵⁶⁷⁸⁹₀◆┃": "01234567890+|",
 }
 _NARROW = str.maketrans("".join(_STAND_INS), "".join(_STAND_INS.values()))
 _SPELT = str.maketrans(
@@ -131,6 +132,8 @@ _SPELT = str.maketrans(
         "ε": "eps",
         "δ": "delta",
         "π": "pi",
+        "λ": "lambda",
+        "Σ": "sum",
         "∞": "inf",
         "…": "...",
         "≤": "<=",

@@ -8,16 +8,16 @@ from tdtui.drawing.explanation import draw_explanation, step_in_a_line
 from tdtui.drawing.inspector import draw_inspector, value_history
 from tdtui.drawing.lines import Line, fit, most_important, wrap
 from tdtui.drawing.look import Ink, Look, Paper
-from tdtui.drawing.plot import Series, draw_plot
-from tdtui.learning.curve import Curve
+from tdtui.drawing.plot import Series, draw_plot, smoothed
+from tdtui.drawing.welcome import draw_editor
 from tdtui.quantities import counted
 from tdtui.settings import ONE_OVER_N
 from tdtui.teaching import narration
 from tdtui.teaching.figures import figure
-from tdtui.teaching.listing import LISTINGS, line_with
+from tdtui.teaching.listing import listing
+from tdtui.teaching.reveal import Phase
 from tdtui.teaching.scene import Scene
 from tdtui.teaching.session import Panel
-from tdtui.world.mdp import Floats
 
 # A panel is given the scenes, a width and a height, and returns its title and its lines.
 Drawn = tuple[str, list[Line]]
@@ -39,7 +39,14 @@ def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, look:
 
 
 def _step(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
-    title = f"Step {scenes[0].now.step:,}" if scenes[0].step else scenes[0].world.name
+    first = scenes[0]
+    if first.session.editing:
+        return "Editing" + " (unsaved)" * first.session.editor.has_unsaved_edits, draw_editor(
+            first, width, height, look
+        )
+    title = f"Step {first.step.number:,}" if first.step else first.world.name
+    if first.reveal:
+        title += ": question" if first.reveal.is_question else f": {first.phase.name.lower()}"
     if len(scenes) == 1 or not scenes[0].step:
         return title, draw_explanation(scenes[0], width, height, look)
     if height >= 8:
@@ -50,16 +57,6 @@ def _step(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn
         for scene in scenes
         if scene.step
     ]
-
-
-def _smoothed(curve: Curve, values: Floats, points: int, label: str) -> Series:
-    """Means over equal stretches of episodes."""
-    if len(values) <= points:
-        return Series(curve.episodes, values, label)
-    ends = np.unique(np.searchsorted(curve.episodes, np.linspace(0, curve.episodes[-1], points + 1)[1:]))
-    totals = np.cumsum(values * np.diff(curve.episodes, prepend=0))[ends]
-    episodes = curve.episodes[ends]
-    return Series(episodes, np.diff(totals, prepend=0) / np.diff(episodes, prepend=0), label)
 
 
 def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
@@ -75,7 +72,7 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
     by_length = len(returns) > 1 and np.ptp(returns) == 0 and returns[0] > 0
     points = max(width // 2, 8)
     series = [
-        _smoothed(curve, curve.lengths if by_length else curve.returns, points, _label(scene))
+        smoothed(curve.episodes, curve.lengths if by_length else curve.returns, points, _label(scene))
         for scene, curve in zip(scenes, curves, strict=True)
     ]
     each = scenes[0].now.position.episodes / points
@@ -98,7 +95,7 @@ def _truth(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
     notes: dict[str, None] = {}
     for scene in scenes:
         heading = [
-            look(f"{_label(scene) or scene.now.settings.algorithm.label} aims at "),
+            look(f"{_label(scene) or scene.now.settings.label} aims at "),
             look(scene.target.name, Ink.STRONG),
         ]
         truth, settings = scene.truth, scene.now.live_settings
@@ -141,16 +138,35 @@ def _cell(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn
 
 def _code(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
     scene = scenes[0]
-    algorithm, step = scene.now.settings.algorithm, scene.step
-    live = 0 if step is None else line_with(algorithm, "a2 = " if step.is_waiting else "+=")
+    code, step = listing(scene.now.settings), scene.step
+    phase = Phase.CHOOSE if step is None else scene.phase if step.has_update else min(scene.phase, Phase.MOVE)
+    live = [each for _, each in code].index(phase)
     lines = [
         fit([look(f"> {line}", Ink.STRONG, Paper.NOTICE)], width, look, Paper.NOTICE)
         if index == live
         else [look(f"  {line}", Ink.DIM)]
-        for index, line in enumerate(LISTINGS[algorithm])
+        for index, (line, _) in enumerate(code)
     ]
     first = max(live - height + 1, 0)
-    return f"{algorithm.label} in Python", lines[first : first + height]
+    return f"{scene.now.settings.label} in Python", lines[first : first + height]
+
+
+def _typical(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    def band(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+        found = scene.typical
+        if isinstance(found, str):
+            return wrap([look(found, Ink.DIM)], width)
+        verdict = f"Up to episode {found.episodes[-1]:,}, this run's {found.metric} "
+        verdict += f"beats that of {found.beaten} of {found.seeds} other seeds."
+        verdict += " Changes made in mid-run are left out." * bool(
+            scene.run.history.changes or scene.run.history.given
+        )
+        lines = wrap([look(verdict)], width)
+        edges = Series(found.episodes, found.low), Series(found.episodes, found.high)
+        own = Series(found.episodes, found.own, f"this run   {look.either('░', ':')} the middle 90% of seeds")
+        return lines + draw_plot([own], "episode", width, height - len(lines), look, edges)
+
+    return "Was this run typical?", _each(band, scenes, width, height, look)
 
 
 def _recent(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
@@ -172,4 +188,5 @@ PANELS: dict[Panel, Draw] = {
     Panel.CELL: _cell,
     Panel.CODE: _code,
     Panel.RECENT: _recent,
+    Panel.TYPICAL: _typical,
 }

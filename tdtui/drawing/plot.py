@@ -25,6 +25,19 @@ class Series:
     label: str = ""
 
 
+def smoothed(episodes: Ints, values: Floats, points: int, label: str) -> Series:
+    """Means over about `points` equal stretches. Each value is itself the mean up to its episode."""
+    if len(values) <= points:
+        return Series(episodes, values, label)
+    ends = np.unique(np.searchsorted(episodes, np.linspace(0, episodes[-1], points + 1)[1:]))
+    totals = np.cumsum(values * np.diff(episodes, prepend=0))[ends]
+    return Series(episodes[ends], np.diff(totals, prepend=0) / np.diff(episodes[ends], prepend=0), label)
+
+
+def _x_label(x: float) -> str:
+    return f"{x:,.0f}" if x.is_integer() else f"{x:g}"
+
+
 def key_of(series: Sequence[Series], look: Look) -> Line:
     return [
         part
@@ -37,7 +50,7 @@ def key_of(series: Sequence[Series], look: Look) -> Line:
     ]
 
 
-def _range(series: Sequence[Series]) -> tuple[float, float, bool]:
+def value_range(series: Sequence[Series]) -> tuple[float, float, bool]:
     """The first few points of a learning curve can be so bad that they would flatten all the rest."""
     values = np.sort(np.concatenate([each.y for each in series]))
     low, high, usual = values[0], values[-1], values[len(values) // 12]
@@ -64,12 +77,20 @@ def _trace(
     return passes
 
 
-def draw_plot(series: Sequence[Series], x_name: str, width: int, height: int, look: Look) -> list[Line]:
+def draw_plot(
+    series: Sequence[Series],
+    x_name: str,
+    width: int,
+    height: int,
+    look: Look,
+    band: tuple[Series, Series] | None = None,
+    has_key: bool = True,
+) -> list[Line]:
     shown = [(index, each) for index, each in enumerate(series) if len(each.x) and np.isfinite(each.y).all()]
     rows, columns = height - 1, width - _AXIS - 1
     if not shown or rows < 1 or columns < 8:
         return []
-    low, high, clipped = _range([each for _, each in shown])
+    low, high, clipped = value_range([*(each for _, each in shown), *(band or ())])
     x_range = min(float(each.x[0]) for _, each in shown), max(float(each.x[-1]) for _, each in shown)
     glyphs = np.full((rows, columns), ord(" "))
     owners = np.zeros((rows, columns), int)
@@ -88,6 +109,19 @@ def draw_plot(series: Sequence[Series], x_name: str, width: int, height: int, lo
         # Where two lines meet they take turns, so that neither hides the other.
         drawn &= (glyphs == ord(" ")) | (np.arange(columns) % 2 == 0)
         glyphs, owners = np.where(drawn, glyph, glyphs), np.where(drawn, index, owners)
+    if band:
+        lowest, highest = (
+            _trace(edge, x_range, low, high, (rows, columns), False).argmax(axis=0) for edge in band
+        )
+        is_inside = (
+            (np.arange(rows)[:, None] >= highest)
+            & (np.arange(rows)[:, None] <= lowest)
+            & (glyphs == ord(" "))
+        )
+        glyphs, owners = (
+            np.where(is_inside, ord(look.either("░", ":")), glyphs),
+            np.where(is_inside, -1, owners),
+        )
     labels = {rows - 1: look.either("≤", "<") * clipped + fitted(low, 5), 0: fitted(high, 5)}
     if high == low:
         labels = {round((rows - 1) / 2): fitted(high, 5)}
@@ -95,10 +129,16 @@ def draw_plot(series: Sequence[Series], x_name: str, width: int, height: int, lo
     for row in range(rows):
         text = "".join(map(chr, glyphs[row].tolist()))
         edges = [0, *(np.flatnonzero(np.diff(owners[row])) + 1).tolist(), columns]
-        runs = (look(text[a:b], INKS[owners[row, a] % len(INKS)]) for a, b in pairwise(edges))
+        runs = (
+            look(text[a:b], Ink.FAINT if owners[row, a] < 0 else INKS[owners[row, a] % len(INKS)])
+            for a, b in pairwise(edges)
+        )
         lines.append([look(labels.get(row, "").rjust(_AXIS - 1), Ink.DIM), look(" │", Ink.FAINT), *runs])
-    first, last = look(f"{' ' * (_AXIS + 1)}{x_range[0]:,.0f}  ", Ink.DIM), f"{x_name} {x_range[1]:,.0f}"
-    key = key_of(series, look)
+    first, last = (
+        look(f"{' ' * (_AXIS + 1)}{_x_label(x_range[0])}  ", Ink.DIM),
+        f"{x_name} {_x_label(x_range[1])}",
+    )
+    key = key_of(series, look) * has_key
     spare = width - len(first.text) - len(last) - sum(len(part.text) for part in key)
     return [*lines, [first, *key, look(" " * max(spare, 0) + last, Ink.DIM)]]
 

@@ -32,15 +32,17 @@ def bare_scene(world: World) -> Scene:
 def whole_grid(scene: Scene, view: View, width: int, look: Look) -> list[Line]:
     """Every row and column. A world too wide for numbers is printed in bands of columns."""
     world = scene.world
-    rows, columns = world.shape
-    height = len(world.moves) if view.per_action else 2 if rows <= 20 else 1
+    rows, columns = world.shown_shape
+    height = world.most_actions if view.per_action else 2 if rows <= 20 else 1
     geometry = geometry_of(world, view.per_action, max(width, 6 * columns + 5), rows * height + 2)
     heat = shared_heat([scene], view)
     band = max((width - geometry.left) // geometry.cell_width, 1)
     lines = []
     for first in range(0, columns, band):
         part = replace(geometry, rows=rows, columns=min(band, columns - first))
-        lines += draw_grid(scene, view, heat, part, Viewport(0, first), look)
+        lines += draw_grid(
+            scene, view, heat, part, Viewport(world.position(scene.in_view)[0] // rows * rows, first), look
+        )
     return [*lines, draw_legend([scene], view, heat, geometry, width, look)]
 
 
@@ -61,9 +63,7 @@ def report(session: Session, width: int, look: Look) -> list[Line]:
         values = ", ".join(
             f"{find_setting(name).symbol} {find_setting(name).shown(settings)}" for name in names
         )
-        lines.append(
-            [look(f"{scene.world.name}: {settings.algorithm.label}", Ink.STRONG), look(f", {values}")]
-        )
+        lines.append([look(f"{scene.world.name}: {settings.label}", Ink.STRONG), look(f", {values}")])
         lines.append([look(f"{counted(run.episodes, 'episode')} finished in {counted(run.steps, 'step')}")])
         lines += whole_grid(scene, VIEWS[session.view], width, look)
     if session.panel is not Panel.STEP or session.notice:

@@ -1,5 +1,7 @@
 """A cell with a value for each action: in compass positions, or else as a list."""
 
+from collections.abc import Sequence
+
 from tdtui.drawing.face import (
     PLACES,
     Canvas,
@@ -12,7 +14,7 @@ from tdtui.teaching.figures import fitted
 def draw_action_values(canvas: Canvas) -> None:
     face, width, height = canvas.face, canvas.width, canvas.height
     count = len(face.action_values)
-    as_compass = count > 1 and fits_compass(count, width, height)
+    as_compass = count > 1 and fits_compass([arrow for arrow, _ in face.action_values], width, height)
     for index, (arrow, value) in enumerate(face.action_values):
         is_best = arrow in face.arrows and face.visited
         ink = (
@@ -51,5 +53,6 @@ def draw_action_values(canvas: Canvas) -> None:
         canvas.put(0, 0, "●", Ink.S, bold=True)
 
 
-def fits_compass(actions: int, width: int, height: int) -> bool:
-    return width >= (18 if actions > 4 else 12) and height >= (3 if actions > 2 else 1)
+def fits_compass(arrows: Sequence[str], width: int, height: int) -> bool:
+    has_room = width >= (18 if len(arrows) > 4 else 12) and height >= (3 if len(arrows) > 2 else 1)
+    return has_room and set(arrows) <= set(PLACES)

@@ -25,8 +25,8 @@ def in_background(work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def awaited(future: Future[T]) -> Job[T]:
-    while not wait([future], timeout=0.002).done:
+def awaited(future: Future[T], patience_s: float = 0.002) -> Job[T]:
+    while not wait([future], timeout=patience_s).done:
         yield
     return future.result()
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from tdtui.learning.carry import carried_over
 from tdtui.learning.exact import fixed_policy
 from tdtui.learning.kernel.data import NO_ACTION
 from tdtui.learning.learner import Learner
 from tdtui.settings import ONE_OVER_N, Policy
+from tdtui.world.model import World
 
 
 @dataclass(frozen=True)
@@ -34,4 +36,15 @@ class Place:
         learner.position = learner.position._replace(state=self.state, action=NO_ACTION)
 
 
-Change = Retune | Place
+@dataclass(frozen=True)
+class Rebuild:
+    """Changes the world under the agent, keeping what it has learnt."""
+
+    world: World
+
+    def apply(self, learner: Learner) -> None:
+        learner.settle()
+        learner.adopt(carried_over(learner.now, self.world))
+
+
+Change = Retune | Place | Rebuild

@@ -11,8 +11,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload, register_jitable
 
-from tdtui.learning import kernel, rules
-from tdtui.learning.kernel import choice, learn, loop, watch
+from tdtui.learning import kernel, rules, variant_rules
+from tdtui.learning.kernel import choice, learn, loop, remember, watch
 from tdtui.learning.kernel.data import Method
 
 # The kernel allocates nothing, so it can do without reference counts.
@@ -26,7 +26,7 @@ _INSTRUCTIONS: dict[object, Callable[..., Any]] = {
     choice.remainder: lambda draw, count: lambda draw, count: np.int64(np.uint32(draw) % np.uint32(count)),
 }
 
-for _module in (rules, choice, learn, watch, loop):
+for _module in (rules, variant_rules, choice, learn, remember, watch, loop):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ != _module.__name__:
             continue
@@ -38,7 +38,7 @@ for _module in (rules, choice, learn, watch, loop):
 
 def compile_loop(method: Method, arguments: tuple[object, ...]) -> Any:
     """`take_steps` for this method, and for arguments of the same types as these."""
-    constants = tuple(method)
+    constants: Any = tuple(method)
 
     def entry(*arguments: Any) -> Any:
         return loop.take_steps(Method(*constants), *arguments, None)  # type: ignore[call-arg]

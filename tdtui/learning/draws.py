@@ -1,6 +1,6 @@
 """A seed's endless row of random draws, readable from any place in it."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -33,3 +33,11 @@ class Draws:
             self._block = words.astype("<u8", copy=False).view("<u4")
             self._first = first - first % 2
         return self._block[first - self._first :]
+
+
+@cache
+def normal_quantiles() -> NDArray[np.float64]:
+    """A draw's high 16 bits pick one. A table gives the same bits compiled or not, which log and cos might not."""
+    from statistics import NormalDist
+
+    return np.array([NormalDist().inv_cdf((index + 0.5) / 2**16) for index in range(2**16)]).round(9)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, wait
 from enum import Enum, auto
+from threading import Lock
 from typing import Any
 
 from tdtui.learning.background import in_background
@@ -11,6 +12,7 @@ from tdtui.learning.kernel.data import Method
 WORTH_COMPILING = 100_000
 
 _LOOPS: dict[tuple[Method, bool], Future[Any]] = {}
+_STARTING = Lock()
 
 
 class Compile(Enum):
@@ -29,13 +31,14 @@ def prepare(method: Method, arguments: tuple[object, ...]) -> Future[Any]:
         return compile_loop(method, arguments)
 
     key = method, arguments[-1] is not None
-    if key not in _LOOPS:
-        _LOOPS[key] = in_background(build)
+    with _STARTING:
+        if key not in _LOOPS:
+            _LOOPS[key] = in_background(build)
     return _LOOPS[key]
 
 
 def is_compiling() -> bool:
-    return not all(loop.done() for loop in _LOOPS.values())
+    return not all(loop.done() for loop in list(_LOOPS.values()))
 
 
 def compiled_loop(mode: Compile, method: Method, arguments: tuple[object, ...], steps: int) -> Any:

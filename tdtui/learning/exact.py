@@ -9,8 +9,9 @@ from tdtui.errors import TdtuiError
 from tdtui.learning import results
 from tdtui.learning.arrows import chances, to_bits
 from tdtui.settings import Policy
+from tdtui.world.dynamics import mdp_of
 from tdtui.world.load import WorldSource, as_world
-from tdtui.world.mdp import Flags, Floats, Ints, mdp_of
+from tdtui.world.mdp import Flags, Floats, Ints
 from tdtui.world.model import World
 
 

@@ -3,8 +3,9 @@
 from bisect import bisect_left, bisect_right, insort
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
-from tdtui.learning.changes import Change
+from tdtui.learning.changes import Change, Rebuild
 from tdtui.learning.kernel.data import Given
 from tdtui.learning.moment import Moment
 
@@ -28,11 +29,18 @@ class History:
         self.checkpoints = [first.copy()]
         self._nearby: list[Moment] = []
         self._scripted: list[int] = []
-        size = sum(table.nbytes for table in (*first.tables, first.log.facts, first.log.numbers))
-        self._room = max(MEMORY // size, 4)
+        self._largest = 0
+        self._allow_for(first)
+
+    def _allow_for(self, now: Moment) -> None:
+        """Edits and long Monte Carlo episodes can make checkpoints larger."""
+        if now.size <= self._largest:
+            return
+        self._largest = now.size
+        self._room = max(MEMORY // now.size, 4)
         self._nearby_room = max(min(NEARBY, self._room // 4), 2)
         # Copying the tables must stay cheap beside the steps between two copies.
-        entries = first.tables.Q.size
+        entries = max(now.tables.Q.size, now.size // 256)
         self._least_gap = _power_of_two(max(entries // 32, 8) if entries < 2048 else 2 * entries)
         self._nearby_gap = _power_of_two(max(8 * entries, 2**19))
 
@@ -50,6 +58,7 @@ class History:
         return step % min(self._gap(step), self._nearby_gap) == 0
 
     def keep(self, now: Moment) -> None:
+        self._allow_for(now)
         if now.step % self._gap(now.step) == 0 and now.step > self.checkpoints[-1].step:
             self.checkpoints.append(now.copy())
             self.thin(self._room)
@@ -97,10 +106,13 @@ class History:
         if isinstance(entry, Given):
             self.given[step] = entry
         else:
-            self.changes[step] = (*self.changes.get(step, ()), entry)
+            made = self.changes.get(step, ())
+            # A stroke of the brush is many edits, and only its result matters.
+            is_stroke = made and isinstance(made[-1], Rebuild) and isinstance(entry, Rebuild)
+            self.changes[step] = (*(made[:-1] if is_stroke else made), entry)
 
-    def shelved(self, now: Moment, room: int) -> "History":
-        """An independent copy with fewer checkpoints, whose episode buckets are those of `now`."""
+    def shelved(self, buckets: dict[str, Any], room: int) -> "History":
+        """An independent copy with fewer checkpoints, whose logs share these episode buckets."""
         other = copy(self)
         other.changes, other.given, other._scripted = (
             dict(self.changes),
@@ -109,6 +121,5 @@ class History:
         )
         other.checkpoints, other._nearby = list(self.checkpoints), []
         other.thin(max(min(room, self._room // 8), 2))
-        buckets = {"bucket_returns": now.log.bucket_returns, "bucket_steps": now.log.bucket_steps}
-        other.checkpoints = [replace(kept, log=kept.log._replace(**buckets)) for kept in other.checkpoints]  # type: ignore[arg-type]
+        other.checkpoints = [replace(kept, log=kept.log._replace(**buckets)) for kept in other.checkpoints]
         return other

@@ -9,10 +9,12 @@ from tdtui.learning.arrows import best_of, to_bits
 from tdtui.learning.curve import BUCKET_ENDS, Curve, curve_of
 from tdtui.learning.draws import Draws
 from tdtui.learning.kernel.choice import draw_start
-from tdtui.learning.kernel.data import FACTS, LOG_LENGTH, NO_ACTION, NUMBERS, Log, Position, Tables
+from tdtui.learning.kernel.data import FACTS, LOG_LENGTH, NO_ACTION, NUMBERS, Log, Memory, Position, Tables
+from tdtui.learning.memory import detail_of, first_memory
 from tdtui.learning.step import Step, logged_step
 from tdtui.settings import ONE_OVER_N, Settings
-from tdtui.world.mdp import Floats, Ints, Mdp, mdp_of
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.mdp import Floats, Ints, Mdp
 from tdtui.world.model import World
 
 
@@ -23,6 +25,9 @@ class Moment:
     tables: Tables
     position: Position
     log: Log
+    memory: Memory | None
+    # Worlds that edits have replaced, each with the last step taken in it. The log's older steps need them.
+    earlier: tuple[tuple[int, World], ...] = ()
 
     @property
     def mdp(self) -> Mdp:
@@ -42,14 +47,19 @@ class Moment:
         live = replace(self.settings, epsilon=self.position.epsilon)
         return live if live.alpha == ONE_OVER_N else replace(live, alpha=self.position.alpha)
 
+    def logged(self, number: int) -> Step:
+        world = next((world for last, world in self.earlier if number <= last), self.world)
+        detail = self.memory and detail_of(self.memory, number, world.most_actions)
+        return logged_step(world, self.log, number, detail)
+
     def recent(self, count: int) -> list[Step]:
         """Up to LOG_LENGTH of the latest steps, oldest first."""
         first = max(self.step - min(count, LOG_LENGTH), 0) + 1
-        return [logged_step(self.world, self.log, number) for number in range(first, self.step + 1)]
+        return [self.logged(number) for number in range(first, self.step + 1)]
 
     @cached_property
     def last(self) -> Step | None:
-        return logged_step(self.world, self.log, self.step) if self.step else None
+        return self.logged(self.step) if self.step else None
 
     @cached_property
     def curve(self) -> Curve:
@@ -64,10 +74,19 @@ class Moment:
     def greedy(self, states: slice | Ints = slice(None)) -> Ints:
         return self.tables.greedy[states] if self.learns_q else best_of(self.action_values(states))
 
+    @property
+    def size(self) -> int:
+        """The bytes that a copy takes."""
+        return sum(
+            array.nbytes for array in (*self.tables, *(self.memory or ()), self.log.facts, self.log.numbers)
+        )
+
     def copy(self) -> "Moment":
         # Buckets are only ever appended, so copies share them.
         log = self.log._replace(facts=self.log.facts.copy(), numbers=self.log.numbers.copy())
-        return replace(self, tables=Tables(*(table.copy() for table in self.tables)), log=log)  # type: ignore[arg-type]
+        tables = Tables._make(table.copy() for table in self.tables)
+        memory = self.memory and Memory._make(array.copy() for array in self.memory)
+        return Moment(self.world, self.settings, tables, self.position, log, memory, self.earlier)
 
 
 def first_tables(world: World, settings: Settings, policy: Ints | None) -> Tables:
@@ -82,7 +101,7 @@ def first_tables(world: World, settings: Settings, policy: Ints | None) -> Table
     )
 
 
-def first_moment(world: World, settings: Settings, tables: Tables) -> Moment:
+def first_moment(world: World, settings: Settings, tables: Tables, bucket_ends: Ints = BUCKET_ENDS) -> Moment:
     starts = mdp_of(world).starts
     start = int(draw_start(starts, int(Draws(settings.seed).read(0, 1, 0)[0]) if len(starts) > 1 else 0))
     position = Position(
@@ -103,8 +122,29 @@ def first_moment(world: World, settings: Settings, tables: Tables) -> Moment:
     log = Log(
         np.zeros((LOG_LENGTH, FACTS), np.int64),
         np.zeros((LOG_LENGTH, NUMBERS)),
-        BUCKET_ENDS,
-        np.zeros(len(BUCKET_ENDS)),
-        np.zeros(len(BUCKET_ENDS), np.int64),
+        bucket_ends,
+        np.zeros(len(bucket_ends)),
+        np.zeros(len(bucket_ends), np.int64),
+        np.zeros(0),
+        np.zeros(0, np.int64),
+        np.zeros(0),
     )
-    return Moment(world, settings, tables, position, log)
+    return Moment(world, settings, tables, position, log, first_memory(settings, tables))
+
+
+def ranked(tables: Tables) -> Tables:
+    """The tables with V and the greedy actions worked out afresh from Q."""
+    best = tables.Q.max(axis=1)
+    return tables._replace(
+        V=np.where(np.isfinite(best), best, 0.0),
+        greedy=to_bits((best[:, None] == tables.Q) & np.isfinite(tables.Q)),
+    )
+
+
+def starting_with(first: Moment, table: Floats) -> Moment:
+    """Step 0 with this Q, or for TD(0) this V, in place of the initial values."""
+    if first.learns_q:
+        tables = ranked(first.tables._replace(Q=np.where(first.mdp.available, table, -np.inf)))
+    else:
+        tables = first.tables._replace(V=np.where(first.world.acts, table, 0.0))
+    return first_moment(first.world, first.settings, tables)

@@ -1,13 +1,15 @@
 """Answers slow questions in the background, so that drawing a frame never waits for a solve."""
 
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from tdtui.learning.background import Job, awaited, in_background
 
 T = TypeVar("T")
 REMEMBERED = 8
+# A small world is solved within this, and waiting for it spares the screen a flicker.
+QUICK_S = 0.008
 
 
 class Oracle:
@@ -32,9 +34,12 @@ class Oracle:
 
     def ask(self, question: Hashable, work: Callable[[], T]) -> T | None:
         """The answer, or None until `on_answer` has been called. One new question is taken at a time."""
-        if question not in self._answers and self.is_thinking and not self.patient:
+        is_new = question not in self._answers
+        if is_new and self.is_thinking and not self.patient:
             return None
         answer = self._answer(question, work)
+        if is_new:
+            wait([answer], timeout=QUICK_S)
         return answer.result() if self.patient or answer.done() else None
 
     def waiting_for(self, question: Hashable, work: Callable[[], T]) -> Job[T]:

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from tdtui.world.mdp import Floats, Ints, mdp_of
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
 
 T = TypeVar("T")
@@ -42,3 +43,9 @@ def q_rows(world: World, Q: Floats) -> list[list[dict[str, float | str] | None]]
 def policy_rows(world: World, arrows: Ints) -> list[list[list[str] | None]]:
     bits = arrows.tolist()
     return _rows(world, lambda state: [str(action) for action in world.chosen(state, bits[state])])
+
+
+def observation_rows(world: World) -> dict[str, object]:
+    """For an imported table, the env's own number for each cell."""
+    imported = world.imported
+    return {"observation": _rows(world, lambda state: imported.observations[state])} if imported else {}

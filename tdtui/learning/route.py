@@ -9,7 +9,8 @@ import numpy as np
 from tdtui.learning.arrows import chances
 from tdtui.learning.moment import Moment
 from tdtui.world import events
-from tdtui.world.mdp import Ints, mdp_of
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
 

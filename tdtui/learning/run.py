@@ -3,25 +3,34 @@
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-
-import numpy as np
+from typing import Any
 
 from tdtui.errors import TdtuiError, by_name, look_up
 from tdtui.learning import results
 from tdtui.learning.background import Job, finish
-from tdtui.learning.changes import Change, Place, Retune
+from tdtui.learning.changes import Change, Place, Rebuild, Retune
 from tdtui.learning.curve import Curve
 from tdtui.learning.engine import Compile
 from tdtui.learning.exact import fixed_policy
 from tdtui.learning.history import History
-from tdtui.learning.kernel.data import ANY_COURSE, DRIVEN, LOG_LENGTH, NO_ACTION, UNDECIDED, Given, Watch
+from tdtui.learning.kernel.data import (
+    ANY_COURSE,
+    DIVERGED,
+    DRIVEN,
+    LOG_LENGTH,
+    NO_ACTION,
+    UNDECIDED,
+    Given,
+    Watch,
+)
 from tdtui.learning.learner import Learner
 from tdtui.learning.moment import Moment, first_moment, first_tables
 from tdtui.learning.step import Step
 from tdtui.quantities import whole
 from tdtui.settings import Algorithm, Settings, find_setting
+from tdtui.world.dynamics import courses
 from tdtui.world.load import WorldSource, as_world
-from tdtui.world.mdp import Floats, Ints, courses
+from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
 
 FOREVER = 2**62
@@ -50,6 +59,7 @@ class Run:
     def _begin(self, first: Moment, mode: Compile) -> None:
         self.history = History(first)
         self.learner = Learner(first, mode)
+        self._unedited: Moment | None = None
 
     # Reading
 
@@ -136,10 +146,16 @@ class Run:
         history.horizon = max(history.horizon, self.steps)
         if history.is_due(self.steps):
             history.keep(self.now)
-        self._replay_changes()
+        self.replay_changes()
+        if noticed == DIVERGED:
+            raise TdtuiError(
+                f"the values have diverged: at step {self.steps:,}, |δ| passed 1e100. Accumulating traces "
+                "overshoot when α is large. Restart with a lower α or λ, or with replacing traces."
+            )
         return noticed
 
-    def _replay_changes(self) -> None:
+    def replay_changes(self) -> None:
+        self._unedited = None
         for change in self.history.changes.get(self.steps, ()):
             change.apply(self.learner)
 
@@ -160,7 +176,7 @@ class Run:
         checkpoint = self.history.latest(step, episode)
         if not (checkpoint.step <= self.steps <= step and self.episodes < episode):
             self.learner.adopt(checkpoint.copy())
-            self._replay_changes()
+            self.replay_changes()
         yield from self.advancing(step, episode)
 
     # Changing things, which starts a new future
@@ -182,8 +198,25 @@ class Run:
         return self
 
     def change(self, change: Change) -> None:
+        made = self.history.changes.get(self.steps, ())
+        if not isinstance(change, Rebuild):
+            self._unedited = None
+        elif made and isinstance(made[-1], Rebuild):
+            # This edit replaces the last one, so it starts from where that one did.
+            self.learner.adopt((self._unedited or self._before_last_change()).copy())
+        else:
+            self._unedited = self.now.copy()
         change.apply(self.learner)
         self.history.add(self.steps, change)
+
+    def _before_last_change(self) -> Moment:
+        step, other = self.steps, self.fork()
+        other.history.changes[step] = other.history.changes[step][:-1]
+        other.learner.adopt(other.history.latest(step, FOREVER).copy())
+        other.replay_changes()
+        finish(other.advancing(step))
+        self._unedited = replace(other.now, log=other.now.log._replace(**_buckets(self.now)))
+        return self._unedited
 
     def move(self, action: str, slip: str | None = None) -> Step:
         """Take `action` by hand. `slip` names the way that the move really goes."""
@@ -213,12 +246,16 @@ class Run:
 
     def fork(self, checkpoints: int = 64) -> "Run":
         """An independent run with the same past and the same future."""
+        buckets = {name: array.copy() for name, array in _buckets(self.now).items()}
         now = self.now.copy()
-        buckets = {name: np.copy(getattr(now.log, name)) for name in ("bucket_returns", "bucket_steps")}
-        now = replace(now, log=now.log._replace(**buckets))
         other = copy(self)
-        other.history, other.learner = self.history.shelved(now, checkpoints), Learner(now, self.learner.mode)
+        other.history, other._unedited = self.history.shelved(buckets, checkpoints), None
+        other.learner = Learner(replace(now, log=now.log._replace(**buckets)), self.learner.mode)
         return other
+
+
+def _buckets(moment: Moment) -> dict[str, Any]:
+    return {"bucket_returns": moment.log.bucket_returns, "bucket_steps": moment.log.bucket_steps}
 
 
 def opening(world: World, settings: Settings, frozen: Ints | None = None) -> Moment:

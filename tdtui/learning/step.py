@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from tdtui.learning.kernel import data
+from tdtui.learning.memory import Detail
 from tdtui.world import events
 from tdtui.world.actions import Action
 from tdtui.world.model import Position, World
@@ -41,6 +42,7 @@ class Step:
     target: float
     td_error: float
     new: float
+    detail: Detail | None = None
 
     @property
     def cell(self) -> Position:
@@ -76,9 +78,14 @@ class Step:
         """SARSA is being driven, and can't update until it is given a′."""
         return self.a2 == data.UNDECIDED
 
+    @property
+    def has_update(self) -> bool:
+        """If not, `old` to `new` mean nothing. An n-step method's first steps only gather rewards."""
+        return not self.is_waiting and (self.detail is None or self.detail.updates > 0)
 
-def logged_step(world: World, log: data.Log, number: int) -> Step:
+
+def logged_step(world: World, log: data.Log, number: int, detail: Detail | None) -> Step:
     slot = number % data.LOG_LENGTH
     episode, s, a, why, course, s2, a2, why2, bits = log.facts[slot].tolist()
     numbers = log.numbers[slot].tolist()
-    return Step(world, number, episode, s, a, Why(why), course, s2, a2, Why(why2), bits, *numbers)
+    return Step(world, number, episode, s, a, Why(why), course, s2, a2, Why(why2), bits, *numbers, detail)  # type: ignore[call-arg]

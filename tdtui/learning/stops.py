@@ -10,10 +10,12 @@ from tdtui.learning.exact import Solution, policy_values
 from tdtui.learning.kernel import data
 from tdtui.learning.kernel.data import Watch
 from tdtui.learning.kernel.watch import route_is_optimal
-from tdtui.learning.learner import dynamics_of, method_of
+from tdtui.learning.learner import dynamics_of
+from tdtui.learning.memory import method_for
 from tdtui.learning.moment import Moment
 from tdtui.world import events
-from tdtui.world.mdp import Flags, Ints, courses, landings
+from tdtui.world.dynamics import courses, landings
+from tdtui.world.mdp import Flags, Ints
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ STOPS = (
         data.EXPLORED,
         "an exploring move",
         lambda now: now.learns_q and now.position.epsilon,
-        "only SARSA and Q-learning explore, and only with ε above 0",
+        "only the methods that learn Q explore, and only with ε above 0",
     ),
     Stop("slip", events.SLIPPED, "a slip", _happens(events.SLIPPED), "this world has no slip"),
     Stop("flip", data.FLIPPED, "a change in the greedy arrows"),
@@ -105,7 +107,7 @@ def _sources(now: Moment) -> tuple[Ints, Ints]:
 
 
 def arrows_are_optimal(now: Moment, watch: Watch) -> bool:
-    return route_is_optimal(method_of(now), dynamics_of(now.world), watch)
+    return route_is_optimal(method_for(now.settings, now.mdp), dynamics_of(now.world), watch)
 
 
 def earns_the_optimum(now: Moment, best: Solution) -> bool:

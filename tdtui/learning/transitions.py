@@ -48,10 +48,10 @@ def trace_rows(run: Run) -> Iterator[list[tuple[Any, ...]]]:
 
 
 def _row(step: Step) -> tuple[Any, ...]:
-    update = ("", "", "") if step.is_waiting else (step.target, step.td_error, step.new)
+    update = (step.old, step.target, step.td_error, step.new) if step.has_update else ("",) * 4
     return (
         *(step.number, step.episode, *step.cell, step.action, step.reward, *step.next_cell),
-        *(step.next_action or "", step.terminated, step.truncated, step.old, *update),
+        *(step.next_action or "", step.terminated, step.truncated, *update),
     )
 
 
@@ -123,7 +123,7 @@ def _check_header(header: list[str], line: int) -> None:
 
 def _transition(fields: Mapping[str, str], world: World) -> Given:
     for name in NEEDED:
-        exits = name.startswith("next") and fields.get("action", "").lower() == "exit"
+        exits = name.startswith("next") and fields.get("action", "").lower().startswith("exit")
         if name not in fields and not exits:
             raise TdtuiError(f"`{name}` is empty. Fill it in, or delete the row.")
     cell = whole(fields["row"], "row"), whole(fields["col"], "col")
@@ -158,7 +158,7 @@ def _reward(text: str) -> float:
 
 def _action(text: str, world: World, state: int) -> int:
     actions: tuple[Action, ...] = world.actions(state)
-    if text.isdigit():
+    if text.isdigit() and not actions[0].name.isdigit():
         raise TdtuiError(f"actions go by name, not by number. {suggestion(text, map(str, actions))}")
     return actions.index(
         look_up(ARROWS.get(text, text), by_name(actions), f"action at {world.place(state)},")

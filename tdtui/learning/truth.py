@@ -11,7 +11,8 @@ from tdtui.learning.exact import Solution, best_policy, policy_values
 from tdtui.learning.moment import Moment
 from tdtui.settings import Algorithm
 from tdtui.world import events
-from tdtui.world.mdp import Flags, Floats, Ints, mdp_of
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.mdp import Flags, Floats, Ints
 from tdtui.world.model import World
 
 
@@ -23,6 +24,7 @@ class Target:
     gamma: float
     on_policy: bool
     epsilon: float
+    samples_next_action: bool
     policy: bytes | None
 
     @property
@@ -39,9 +41,10 @@ class Target:
 
 def target_of(now: Moment) -> Target:
     settings = now.live_settings
-    on_policy = settings.algorithm is Algorithm.SARSA
-    policy = None if now.learns_q else now.tables.greedy.tobytes()
-    return Target(now.world, settings.gamma, on_policy, settings.final_epsilon * on_policy, policy)
+    is_sarsa = settings.algorithm is Algorithm.SARSA
+    on_policy = is_sarsa or settings.algorithm is Algorithm.EXPECTED_SARSA
+    policy = None if now.learns_q else (now.tables.greedy * now.world.acts).tobytes()
+    return Target(now.world, settings.gamma, on_policy, settings.final_epsilon * on_policy, is_sarsa, policy)
 
 
 class Truth:
@@ -81,14 +84,17 @@ class Truth:
         possible = self._taken[states, :, None] & (mdp.probability[states] > 0)
         targets = mdp.after(exact.values, exact.gamma, states)
         axes = (1, 2) if self.target.policy else (2,)
-        if _varies(targets, possible, axes):
+        if _varies(targets, possible, axes) or (
+            mdp.reward_sd is not None and mdp.reward_sd[states][possible].any()
+        ):
             return True
         if exact.gamma == 0:
             return False
         falls = (possible & (mdp.events[states] & events.FELL > 0)).any()
         if falls and _varies(exact.values[mdp.starts], np.ones(len(mdp.starts), bool), (0,)):
             return True
-        return self.target.epsilon > 0 and _varies(exact.action_values[states], mdp.available[states], (1,))
+        explores = self.target.samples_next_action and self.target.epsilon > 0
+        return explores and _varies(exact.action_values[states], mdp.available[states], (1,))
 
 
 def _varies(values: Floats, possible: Flags, axes: tuple[int, ...]) -> bool:

@@ -10,15 +10,19 @@ from tdtui.learning.exact import best_policy
 from tdtui.quantities import counted
 from tdtui.teaching.narration import meaning
 from tdtui.world import events
-from tdtui.world.actions import MOVE_SETS
 from tdtui.world.cells import Kind
-from tdtui.world.mdp import Flags, Ints, mdp_of
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.edits import rules_of
+from tdtui.world.mdp import Flags, Ints
 from tdtui.world.model import World
 
 
 def description(world: World) -> list[str]:
-    counts = np.bincount(world.layout).tolist()
-    moves = next(name for name, moves in MOVE_SETS.items() if moves == world.moves)
+    if world.imported:
+        return [
+            f"{world.name}: {int(world.acts.sum()):,} states to act in, {len(world.moves)} actions, from its table P"
+        ]
+    moves = rules_of(world)["moves"]
     rules = [f"{moves} moves", f"step reward {world.step_reward:g}"]
     rules += [f"bump reward {world.bump_reward:g}"] * (world.bump_reward != world.step_reward)
     rules += [f"slip {world.slip:.4g} to {'any other move' if world.slip_to_any else 'the sides'}"] * bool(
@@ -30,10 +34,10 @@ def description(world: World) -> list[str]:
     return [
         "{}: {}×{} cells".format(world.name, *world.shape),
         f"  {', '.join(rules)}",
-        f"  {settings.algorithm.label}, α {settings.alpha}, γ {settings.gamma:g}, ε {settings.epsilon:g}",
+        f"  {settings.label}, α {settings.alpha}, γ {settings.gamma:g}, ε {settings.epsilon:g}",
         *(
             printable(f"  {cell.symbol or 'blank':>5}  {meaning(cell)} ({counted(count, 'cell')})")
-            for cell, count in zip(world.legend, counts, strict=True)
+            for cell, count in world.cells_used.items()
         ),
     ]
 
@@ -65,7 +69,7 @@ def oddities(world: World) -> Iterator[str]:
         return
     reached[mdp.next_state[possible & ending]] = True
     unreached = (world.acts | world.each(lambda cell: cell.kind.is_terminal)) & ~reached
-    if unreached.any():
+    if unreached.any() and not world.imported:
         yield f"The agent can never reach {some_cells(world, unreached)}."
     best = best_policy(world, world.settings.gamma, 0.0)
     if (best.values[reached] == np.inf).any():
@@ -75,7 +79,7 @@ def oddities(world: World) -> Iterator[str]:
     bad = world.each(
         lambda cell: cell.kind is Kind.HOLE or (cell.kind is not Kind.GOAL and (cell.reward or 0) < 0)
     )
-    if len(endings) and bad[endings].all():
+    if len(endings) and bad[endings].all() and not world.imported:
         cell = world.cell(endings[0])
         yield (
             f"The optimal route ends at {world.place(endings[0])} ({meaning(cell)}): "

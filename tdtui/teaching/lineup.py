@@ -7,6 +7,7 @@ from tdtui.learning.background import Job
 from tdtui.learning.kernel.data import DEFERRED, NO_ACTION, RECORDED, UNDECIDED, Given, Watch
 from tdtui.learning.run import FOREVER, Run
 from tdtui.settings import Algorithm
+from tdtui.teaching.editor import Editor
 
 
 class Unit(StrEnum):
@@ -20,6 +21,7 @@ class Lineup:
 
     runs: tuple[Run, ...]
     unit: Unit = Unit.STEP
+    editor: Editor | None = None  # of the runs' world
 
     @property
     def leader(self) -> Run:
@@ -66,9 +68,9 @@ class Lineup:
                 return noticer
             yield
 
-    def drive(self, action: str, slip: str | None) -> None:
+    def drive(self, given: Given) -> None:
         """The other run learns from the very same transition."""
-        step = self.leader.move(action, slip)
+        step = self.leader.feed(given)
         for run in self.runs[1:]:
             a2 = UNDECIDED if run.settings.algorithm is Algorithm.SARSA else NO_ACTION
             run.feed(

@@ -7,13 +7,14 @@ from tdtui.learning import rules
 from tdtui.learning.route import Ending
 from tdtui.learning.step import Step, Why
 from tdtui.quantities import counted
-from tdtui.settings import ONE_OVER_N, Algorithm
+from tdtui.settings import ONE_OVER_N, Algorithm, Settings
 from tdtui.teaching.figures import figure, signed
+from tdtui.teaching.reveal import Phase
 from tdtui.teaching.scene import Scene
 from tdtui.world import events
 from tdtui.world.actions import Action
 from tdtui.world.cells import Cell, Kind
-from tdtui.world.mdp import courses, push
+from tdtui.world.dynamics import courses, mdp_of, push
 from tdtui.world.model import World
 
 REASONS = {
@@ -27,14 +28,14 @@ REASONS = {
 
 
 def named(action: Action) -> str:
-    return f"{action.arrow} {action}"
+    return f"action {action}" if action.name.isdigit() else f"{action.arrow} {action}"
 
 
 def state_name(world: World, state: int) -> str:
     return f"{world.cell(state).label[:12]} {world.place(state)}".strip()
 
 
-def happenings(step: Step) -> list[str]:
+def happenings(step: Step, phase: Phase) -> list[str]:
     """What the world did to the move, and how the episode ended if it did."""
     said = []
     if step.events & (events.SLIPPED | events.BLOWN):
@@ -45,6 +46,9 @@ def happenings(step: Step) -> list[str]:
             force = push(step.world, step.s, course)
             gust = {-1: " (a lull)", 0: "", 1: " (a gust)"}[course.gust]
             said.append(f"Wind pushed {'↑' if force > 0 else '↓'} {abs(force)}{gust}.")
+    if step.world.imported and step.why is not Why.RECORDED:
+        chance = mdp_of(step.world).probability[step.s, step.a, step.course]
+        said += [f"This outcome had a chance of {100 * chance:.3g}%."] * bool(chance < 1)
     simple = {
         events.BUMPED: "Held in place." if step.events & events.BLOWN else "Bumped, and stayed put.",
         events.FELL: "Fell off the cliff: back to the start"
@@ -53,6 +57,11 @@ def happenings(step: Step) -> list[str]:
         events.TERMINATED: "Terminal: the episode ends, and the value ahead is 0.",
         events.TRUNCATED: "Time limit: the episode ends, but s′ is not terminal, so its value counts.",
     }
+    if phase < Phase.TARGET:
+        simple |= {
+            events.TERMINATED: "Terminal: the episode ends.",
+            events.TRUNCATED: "Time limit: the episode ends.",
+        }
     return said + [sentence for bit, sentence in simple.items() if step.events & bit]
 
 
@@ -68,10 +77,49 @@ def commitment(step: Step) -> str:
     return f"It used {choice}." if step.why2 in (Why.DRIVEN, Why.RECORDED) else f"Now bound to {choice}."
 
 
+def method_note(settings: Settings, step: Step) -> str:
+    """What a method does beyond the update that the formula shows."""
+    detail, world = step.detail, step.world
+    if settings.algorithm is Algorithm.EXPECTED_SARSA and not step.terminated:
+        return "The value ahead is (1 − ε) times the best Q(s′,·) plus ε times their mean."
+    if detail is None or step.is_waiting:
+        return ""
+    if settings.algorithm is Algorithm.DOUBLE_Q:
+        table = int(detail.weight)
+        picks = (
+            ""
+            if step.terminated
+            else f"; it picks a* = {world.actions(step.s2)[detail.span].arrow} and Q{3 - table} values it"
+        )
+        return f"A coin chose Q{table} to learn{picks}. The grid shows their mean."
+    if settings.lambda_:
+        cut = "Exploring cut the older traces. " * detail.span
+        others = (
+            f"The same δ goes to {counted(detail.updates - 1, 'earlier value')} ◆, each by its trace."
+            * (detail.updates > 1)
+        )
+        return f"{cut}Here z = {figure(detail.weight)}. {others}".strip()
+    if settings.planning:
+        largest = f", by up to {signed(detail.gathered, 3)}" * bool(detail.span)
+        return f"Then {counted(detail.updates, 'replay')} from the model ◆; {detail.span} changed a value{largest}."
+    if not detail.updates:
+        awaited = (
+            "the episode to end"
+            if settings.algorithm is Algorithm.MONTE_CARLO
+            else f"{settings.n_step} rewards"
+        )
+        return f"No update yet: {counted(detail.span, 'step')} gathered, waiting for {awaited}."
+    action = f", a₀ = {world.actions(detail.s)[detail.a].arrow}" if settings.algorithm.learns_q else ""
+    rest = f" The {detail.updates - 1:,} after it learn too ◆." * (detail.updates > 1)
+    return (
+        f"s₀ = {world.place(detail.s)}{action} learns from the {counted(detail.span, 'reward')} since.{rest}"
+    )
+
+
 def other_target(scene: Scene, step: Step) -> str:
     """What the other control algorithm would have aimed at, from the same table."""
     now = scene.now
-    if not now.learns_q or step.is_waiting:
+    if now.settings.algorithm not in (Algorithm.SARSA, Algorithm.Q_LEARNING) or now.memory or step.is_waiting:
         return ""
     is_sarsa = now.settings.algorithm is Algorithm.SARSA
     other = (Algorithm.Q_LEARNING if is_sarsa else Algorithm.SARSA).label
@@ -151,7 +199,11 @@ def meaning(cell: Cell) -> str:
     """How a symbol was read."""
     words = [str(cell.kind)]
     if cell.reward is not None:
-        words.append(f"pays {signed(cell.reward, 6)}")
+        words.append(
+            f"pays {signed(cell.reward, 6)}" + f" on average, sd {cell.reward_sd:g}" * bool(cell.reward_sd)
+        )
+    if cell.actions > 1:
+        words.append(f"{cell.actions} actions")
     if cell.to is not None:
         words.append(f"teleports to {cell.to}")
     if cell.on_leave:
@@ -161,5 +213,6 @@ def meaning(cell: Cell) -> str:
 
 def symbol_meanings(world: World) -> str:
     return "; ".join(
-        f"{printable(cell.symbol) or 'blank'} {printable(meaning(cell))}" for cell in world.legend[:12]
+        f"{printable(cell.symbol) or 'blank'} {printable(meaning(cell))}"
+        for cell in list(world.cells_used)[:12]
     )

@@ -2,15 +2,23 @@
 
 from functools import cached_property
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
+from tdtui.learning.exact import Solution, best_policy
 from tdtui.learning.moment import Moment
 from tdtui.learning.route import Ending, Route, Worth, greedy_route, worth
 from tdtui.learning.run import Run
 from tdtui.learning.step import Step
 from tdtui.learning.truth import Target, Truth, target_of
+from tdtui.settings import Policy
+from tdtui.teaching.reveal import Phase
 from tdtui.teaching.session import Session
 
+if TYPE_CHECKING:
+    from tdtui.teaching.typical import Typical
+
 TRAIL = 12
+TYPICAL_STEPS = 1_000_000
 
 
 class Scene:
@@ -19,15 +27,26 @@ class Scene:
         self.run = run
         self.now: Moment = run.now
         self.world = run.world
-        self.step: Step | None = self.now.last
+        self.reveal = session.reveal
+        self.phase = self.reveal.phase if self.reveal else Phase.UPDATE
+        last = self.reveal.step if self.reveal else self.now.last
+        # A step from before an edit may name cells that are no longer there.
+        self.step: Step | None = last if last and last.world is self.world else None
+        # A rewind across a resize can leave the picked cell off the grid.
+        if session.selected is not None:
+            session.selected = min(session.selected, len(self.world.layout) - 1)
 
     @cached_property
     def was_placed(self) -> bool:
-        return bool(self.step and not self.step.ended and self.step.s2 != self.now.position.state)
+        return bool(
+            self.step and not self.reveal and not self.step.ended and self.step.s2 != self.now.position.state
+        )
 
     @cached_property
     def agent(self) -> int:
         """It stays on the cell that ended an episode, unless the user must choose its next move."""
+        if self.reveal:
+            return self.reveal.step.s if self.phase is Phase.CHOOSE else self.reveal.step.s2
         if self.step and not self.was_placed and not self.session.manual:
             return self.step.s2
         return self.now.position.state
@@ -36,10 +55,27 @@ class Scene:
     def inspected(self) -> int:
         return self.agent if self.session.selected is None else self.session.selected
 
+    @property
+    def in_view(self) -> int:
+        """The state that the screen follows. Taxi's last one is in a slice of its own, with nothing to see."""
+        if (
+            self.step
+            and self.world.imported
+            and self.world.imported.slices
+            and not self.world.acts[self.inspected]
+        ):
+            return self.step.s
+        return self.inspected
+
     @cached_property
     def trail(self) -> set[int]:
         latest = self.now.recent(TRAIL)[::-1]
-        return {step.s for step in takewhile(lambda step: step.episode == latest[0].episode, latest)}
+        return {
+            step.s
+            for step in takewhile(
+                lambda step: step.episode == latest[0].episode and step.world is self.world, latest
+            )
+        }
 
     @property
     def is_rushing(self) -> bool:
@@ -72,7 +108,38 @@ class Scene:
 
     @cached_property
     def checkpoints(self) -> list[Moment]:
-        return self.run.history.up_to(self.now.step - 1)
+        past = self.run.history.up_to(self.now.step - 1)
+        return [moment for moment in past if moment.world.shape == self.world.shape]
+
+    @cached_property
+    def best(self) -> Solution | None:
+        world, gamma = self.world, self.now.settings.gamma
+        return self.session.oracle.ask(("best", world, gamma), lambda: best_policy(world, gamma, 0.0))
+
+    @cached_property
+    def typical(self) -> "Typical | str":
+        """The band of other seeds, or why there is none."""
+        from tdtui.teaching.typical import typical
+
+        first, position = self.run.history.checkpoints[0], self.now.position
+        if first.settings.policy is Policy.FROZEN:
+            return "A frozen policy belongs to one run, so there are no other seeds to set beside it."
+        if not position.episodes or self.is_rushing:
+            return "Finish an episode and pause, and this run is set among 100 other seeds."
+        # Of a long run, only the beginning: a hundred times all of it would take too long.
+        episodes = max(min(position.episodes, position.episodes * TYPICAL_STEPS // position.step), 1)
+        question = (first.world, first.settings, episodes, 20 * TYPICAL_STEPS)
+        found = self.session.oracle.ask(
+            question, lambda: typical(*question) or "Other seeds diverge, or never end."
+        )
+        return found or "Running 100 other seeds…"
+
+    @cached_property
+    def oddities(self) -> list[str]:
+        from tdtui.teaching.checkup import oddities
+
+        world = self.world
+        return self.session.oracle.ask(("odd", world), lambda: list(oddities(world))) or []
 
 
 def scenes(session: Session) -> list[Scene]:

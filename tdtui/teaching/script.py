@@ -1,14 +1,16 @@
-"""A run's history, written as the commands that would make it again."""
+"""The command line that makes a run again."""
 
 from collections.abc import Iterator
 
-from tdtui.learning.changes import Place
-from tdtui.learning.kernel.data import ANY_COURSE, RECORDED, Given
+from tdtui.learning.changes import Place, Retune
+from tdtui.learning.kernel.data import ANY_COURSE, DRIVEN, Given
 from tdtui.learning.run import Run
 from tdtui.settings import SETTINGS, Policy
 from tdtui.teaching.lineup import Lineup
-from tdtui.world.mdp import courses
+from tdtui.world.dynamics import courses
 from tdtui.world.model import World
+
+LONGEST_SCRIPT = 20
 
 
 def _move(world: World, given: Given) -> str:
@@ -17,33 +19,42 @@ def _move(world: World, given: Given) -> str:
     return f"move {action}{slip}"
 
 
-def script(run: Run, last_step: int) -> Iterator[str]:
+def script(run: Run) -> Iterator[str]:
+    """The commands that lead to the run's step, with an empty one for what no command says."""
     history, world, reached = run.history, run.world, 0
-    for step in sorted({*history.changes, *history.given, last_step}):
-        if step > last_step:
-            return
+    for step in sorted(step for step in {*history.changes, *history.given, run.steps} if step <= run.steps):
         if step > reached:
             yield f"step {step - reached}"
         reached = step
         for change in history.changes.get(step, ()):
-            if isinstance(change, Place):
-                yield "place {} {}".format(*world.position(change.state))
-            else:
+            if isinstance(change, Retune):
                 yield "set " + " ".join(f"{name} {value}" for name, value in change.changes.items())
-        if step in history.given and step < last_step:
-            yield _move(world, history.given[step])
+            else:
+                is_plain = isinstance(change, Place) and not world.imported
+                yield (
+                    "place {} {}".format(*world.position(change.state))
+                    if is_plain and isinstance(change, Place)
+                    else ""
+                )
+        if step in history.given and step < run.steps:
+            yield _move(world, history.given[step]) if history.given[step].why == DRIVEN else ""
             reached += 1
 
 
 def command_line(lineup: Lineup) -> list[str]:
-    """The command that opens the app at the leading run's step. Empty if a command line can't say it."""
+    """Empty if a command line can't say it, or not briefly."""
     run, first = lineup.leader, lineup.leader.history.checkpoints[0]
-    if first.settings.policy is Policy.FROZEN or any(
-        given.why == RECORDED for given in run.history.given.values()
+    if len(lineup.runs) > 1 or first.settings.policy is Policy.FROZEN or not first.world.source:
+        return []
+    if any(
+        not isinstance(change, Retune | Place) for made in run.history.changes.values() for change in made
     ):
         return []
-    words = ["tdtui", *first.world.opened_as]
+    commands = list(script(run))
+    if not all(commands) or len(commands) > LONGEST_SCRIPT:
+        return []
+    words = ["tdtui", first.world.source, *first.world.overrides.flags()]
     for setting in SETTINGS:
         if setting.shown(first.settings) != setting.shown(first.world.settings):
             words.append(f"--{setting.name}={setting.shown(first.settings)}")
-    return [*words, "--do", "; ".join(script(run, run.steps))]
+    return [*words, "--do", "; ".join(commands)]

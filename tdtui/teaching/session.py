@@ -1,18 +1,24 @@
 """Everything that commands act on and screens show. The app itself holds none of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from tdtui.errors import TdtuiError
 from tdtui.learning.background import Job, finish
 from tdtui.learning.engine import Compile
 from tdtui.learning.exact import best_policy
+from tdtui.learning.kernel.data import Given
 from tdtui.learning.oracle import Oracle
 from tdtui.learning.run import Run, opening
-from tdtui.settings import SETTINGS, Policy, Settings
+from tdtui.settings import Policy, Settings, differences, label_among
+from tdtui.teaching.editor import Editor
+from tdtui.teaching.lessons.presenter import Presenter
 from tdtui.teaching.lineup import Lineup, Unit
 from tdtui.teaching.pace import Mode, Pace
+from tdtui.teaching.reveal import Reveal
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
@@ -29,6 +35,7 @@ class Panel(StrEnum):
     CELL = "cell"
     CODE = "code"
     RECENT = "recent"
+    TYPICAL = "typical"
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,8 @@ class Notice:
 class Session:
     def __init__(self, runs: Sequence[Run], patient: bool = True) -> None:
         """A patient session waits for exact values; the app's doesn't."""
-        self.lineup = Lineup(tuple(runs))
+        self.lineup = Lineup(tuple(runs), editor=Editor.of(runs[0].world))
+        self.mode = runs[0].learner.mode
         self.learning: Lineup | None = None  # put aside while greedy episodes are watched
         self.oracle = Oracle(patient)
         self.pace = Pace()
@@ -50,6 +58,12 @@ class Session:
         self.manual = False
         self.shows_agent = True
         self.slip_next = False
+        self.editing = False
+        self.phases = False
+        self.quiz = False
+        self.score = (0, 0)
+        self.held: Reveal | None = None
+        self.presenter: Presenter | None = None
         self.notice: Notice | None = None
         self.job: Job[None] | None = None
         self.activity = ""
@@ -67,15 +81,28 @@ class Session:
         return self.run.world
 
     @property
-    def mode(self) -> Compile:
-        return self.run.learner.mode
+    def editor(self) -> Editor:
+        assert self.lineup.editor is not None
+        return self.lineup.editor
+
+    @property
+    def reveal(self) -> Reveal | None:
+        """The step being held back, unless the run has changed since."""
+        is_current = self.held and self.held.before is self.run.now.position and len(self.lineup.runs) == 1
+        return self.held if is_current else None
+
+    @property
+    def is_presenting(self) -> bool:
+        return self.presenter is not None and not self.presenter.is_off_script
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        editors = (lineup.editor for lineup in (self.lineup, *self._shelf))
+        return self.presenter is None and any(editor and editor.has_unsaved_edits for editor in editors)
 
     def label(self, run: Run) -> str:
         """What tells a run from the one beside it."""
-        others = [other.now.settings for other in self.lineup.runs]
-        mine = run.now.settings
-        differing = (s for s in SETTINGS[1:] if len({s.shown(other) for other in others}) > 1)
-        return " ".join([mine.algorithm.label, *(f"{s.symbol} {s.shown(mine)}" for s in differing)])
+        return label_among(run.now.settings, differences([each.now.settings for each in self.lineup.runs]))
 
     def say(self, text: str) -> None:
         self.notice = Notice(text)
@@ -156,37 +183,43 @@ class Session:
         frozen = self.run.now.tables.greedy if settings[0].policy is Policy.FROZEN else None
         self.replace((yield from self.new_runs(self.world, settings, frozen)), "Restarted.")
 
-    def replace(self, runs: Sequence[Run], news: str) -> None:
+    def replace(self, runs: Sequence[Run], news: str, is_new_world: bool = False) -> None:
         self.stop_evaluating()
-        self.shelve(news)
-        self._show(Lineup(tuple(runs), self.lineup.unit if len(runs) > 1 else Unit.STEP))
+        self.shelve(news, is_new_world and self.editor.has_unsaved_edits)
+        editor = Editor.of(runs[0].world) if is_new_world else self.editor
+        self._show(Lineup(tuple(runs), self.lineup.unit if len(runs) > 1 else Unit.STEP, editor))
 
     def _show(self, lineup: Lineup) -> None:
-        if lineup.leader.world.shape != self.world.shape:
-            self.selected = None
+        if lineup.editor is not self.editor or lineup.leader.world.shape != self.world.shape:
+            self.selected, self.editing = None, False
         self.lineup = lineup
         self.pause()
 
-    def shelve(self, news: str) -> None:
+    def shelve(self, news: str, has_edits: bool = False) -> None:
         horizon = self.run.history.horizon
-        if horizon and not self.learning:
+        if (horizon or has_edits) and not self.learning:
             # Older entries keep only their first and last checkpoints, so the shelf stays small.
             older = [lineup.forked(checkpoints=2) for lineup in self._shelf[-1:]]
             depth = max(min(UNDO_DEPTH, 2_000_000 // self.run.now.tables.Q.size), 2)
             self._shelf = [*self._shelf[:-1], *older, self.lineup.forked()][-depth:]
-            news += f" Press u to get the old run back, with its {horizon:,} steps."
+            news += f" Press u to get the old run back, with its {'edits' if has_edits else f'{horizon:,} steps'}."
         self.say(news)
 
     def before_changing(self) -> None:
         if self.run.history.has_future(self.run.steps):
             self.shelve("A new future starts here.")
 
+    def drive(self, given: Given) -> None:
+        if self.run.history.given.get(self.run.steps) != given:
+            self.before_changing()
+        self.lineup.drive(given)
+
     def undo(self) -> None:
         self.stop_evaluating()
         if not self._shelf:
             raise TdtuiError("there is no earlier run to go back to. To undo a step, press b.")
         restored = self._shelf.pop()
-        if self.run.history.horizon:
+        if self.run.history.horizon or self.editor.has_unsaved_edits:
             # Nothing is lost by undoing either: the run left behind comes round again last.
             self._shelf.insert(0, self.lineup.forked(checkpoints=2))
         self._show(restored)
@@ -195,3 +228,38 @@ class Session:
     def stop_evaluating(self) -> None:
         if self.learning:
             self.lineup, self.learning = self.learning, None
+
+    # Lessons
+
+    def stage(self) -> dict[str, Any]:
+        """All that a slide shows, safe from later changes."""
+        return _copied({name: getattr(self, name) for name in _STAGED}, self.mode)
+
+    def show_slide(self, index: int) -> None:
+        assert self.presenter is not None
+        vars(self).update(_copied(self.presenter.stages[index], self.mode))
+        self.presenter.index, self.presenter.is_off_script, self.notice = index, False, None
+
+
+_STAGED = (
+    "lineup",
+    "learning",
+    "pace",
+    "view",
+    "panel",
+    "selected",
+    "manual",
+    "editing",
+    "phases",
+    "quiz",
+    "held",
+)
+
+
+def _copied(stage: dict[str, Any], mode: Compile) -> dict[str, Any]:
+    lineups = {name: stage[name].forked(checkpoints=200) for name in ("lineup", "learning") if stage[name]}
+    for name, lineup in lineups.items():
+        lineups[name] = replace(lineup, editor=Editor.of(replace(lineup.leader.world, path=None)))
+        for run in lineup.runs:
+            run.learner.mode = mode
+    return stage | lineups | {"pace": copy(stage["pace"])}

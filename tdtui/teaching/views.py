@@ -6,7 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tdtui.errors import look_up
+from tdtui.learning.arrows import to_bits
+from tdtui.learning.memory import traces_of
+from tdtui.learning.moment import Moment
 from tdtui.teaching.scene import Scene
+from tdtui.teaching.session import Session
+from tdtui.world.edits import all_actions
 from tdtui.world.mdp import Flags, Floats, Ints
 
 
@@ -29,7 +34,7 @@ class View:
     numbers: bool = True
     per_action: bool = False
     needs_truth: bool = False
-    only_td0: bool = False
+    is_offered: Callable[[Moment], bool] = lambda now: True  # by the key that goes through the views
     # The greedy route is drawn only on the learnt greedy arrows.
     shows_route: Callable[[Scene], bool] = lambda scene: True
 
@@ -49,6 +54,26 @@ def _per_action(scene: Scene, states: Ints) -> Reading:
 
 def _visits(scene: Scene, states: Ints) -> Reading:
     return replace(_learnt(scene, states), values=scene.now.tables.visits[states].sum(axis=1).astype(float))
+
+
+def _traces(scene: Scene, states: Ints) -> Reading:
+    now = scene.now
+    if now.memory is None or not now.settings.lambda_:
+        return _unknown(states)
+    traces = traces_of(now.memory, now.tables.Q.shape)[states]
+    return Reading(traces.sum(axis=1), to_bits(traces > 0) * now.learns_q, traces.sum(axis=1) > 0)
+
+
+def _optimal(scene: Scene, states: Ints) -> Reading:
+    best = scene.best
+    if best is None:
+        return _unknown(states)
+    return Reading(best.values[states], best.arrows[states], np.ones(len(states), bool))
+
+
+def _drawn(scene: Scene, states: Ints) -> Reading:
+    policy = all_actions(scene.world) if scene.world.policy is None else scene.world.policy
+    return Reading(np.zeros(len(states)), policy[states], np.ones(len(states), bool))
 
 
 def _unknown(states: Ints) -> Reading:
@@ -94,9 +119,21 @@ VIEWS = {
     view.name: view
     for view in (
         View("v", _either("V = max Q", "V, with π's arrows"), _learnt, shows_route=_learns_q),
-        View("lookahead", _either("V = max Q", "V, with greedy look-ahead arrows"), _greedy, only_td0=True),
+        View(
+            "lookahead",
+            _either("V = max Q", "V, with greedy look-ahead arrows"),
+            _greedy,
+            is_offered=lambda now: not now.learns_q,
+        ),
         View("q", _either("Q values", "Look-ahead r + γV(s′) by action"), _per_action, per_action=True),
         View("arrows", _either("Greedy arrows", "π's arrows"), _learnt, numbers=False, shows_route=_learns_q),
+        View(
+            "traces",
+            lambda scene: "Traces z" + ", summed over actions" * scene.now.learns_q,
+            _traces,
+            is_offered=lambda now: now.settings.lambda_ > 0,
+            shows_route=lambda scene: False,
+        ),
         View("visits", lambda scene: "Visits", _visits, shows_route=_learns_q),
         View("exact", _of_target("Exact: {}"), _exact, needs_truth=True, shows_route=lambda scene: False),
         View("error", _of_target("V − {}"), _error, needs_truth=True),
@@ -108,3 +145,19 @@ def find_view(name: str) -> View:
     return look_up(
         {"values": "v", "policy": "arrows", "truth": "exact"}.get(name.lower(), name), VIEWS, "view"
     )
+
+
+_OPTIMAL = View(
+    "optimal",
+    lambda scene: "The optimal policy, and V*" + ("" if scene.best else " (solving…)"),
+    _optimal,
+    shows_route=lambda scene: False,
+)
+_DRAWN = View("drawn", lambda scene: "π, as drawn", _drawn, numbers=False, shows_route=lambda scene: False)
+
+
+def view_of(session: Session) -> View:
+    """The editor has views of its own."""
+    if not session.editing:
+        return VIEWS[session.view]
+    return _DRAWN if session.editor.brush in ("any", *map(str, session.world.moves)) else _OPTIMAL

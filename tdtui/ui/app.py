@@ -17,6 +17,7 @@ from tdtui.drawing.look import Look, palette_for
 from tdtui.learning.engine import Compile
 from tdtui.learning.run import Run
 from tdtui.teaching import commands
+from tdtui.teaching.editor import stamp_of
 from tdtui.teaching.session import Session
 from tdtui.ui.board import Board
 from tdtui.ui.keys import KEYS, key_for
@@ -25,6 +26,7 @@ from tdtui.ui.themes import THEMES, AsciiOnly
 
 # Loading the compiler slows the interpreter, so it starts once the first frame is out.
 COMPILE_AFTER_S = 0.15
+WATCH_FILE_S = 0.5
 
 
 async def _caught_up(widget: MessagePump) -> None:
@@ -94,6 +96,12 @@ class TdtuiApp(App[None]):
         self.send(self._first_commands)
         if self.pump.has_own_clock:
             self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.learner.prepare())
+            self.set_interval(WATCH_FILE_S, self.reload_if_changed)
+
+    def reload_if_changed(self) -> None:
+        session, editor = self.session, self.session.editor
+        if session.job is None and stamp_of(editor.path) not in (editor.seen, None):
+            self.send("reload")
 
     async def on_event(self, event: events.Event) -> None:
         await super().on_event(event)
@@ -105,7 +113,9 @@ class TdtuiApp(App[None]):
 
     def send(self, text: str | None) -> None:
         """Run commands. Dialogs call this with None when they are cancelled."""
-        if text:
+        if text and text.startswith("@"):
+            self.call_later(self.perform, text)
+        elif text:
             guarded(self.session, lambda: commands.start(self.session, text))
         self.pump.nudge()
 
@@ -134,6 +144,39 @@ class TdtuiApp(App[None]):
         self._use_theme(light=self.current_theme.dark)
         self.board.redraw()
 
+    async def action_quit(self) -> None:
+        if self.session.has_unsaved_edits:
+            self.action_pick("quit")
+        else:
+            self.exit()
+
+    def action_leave(self) -> None:
+        self.exit()
+
+    def leave_soon(self) -> None:
+        """Safe in a signal handler."""
+        if self._loop is None:
+            raise KeyboardInterrupt
+        self._loop.call_soon_threadsafe(self.exit)
+
+    def action_type(self, char: str) -> None:
+        """Into the quiz's answer. No character is a backspace."""
+        if reveal := self.session.reveal:
+            self.session.held = replace(
+                reveal, typed=(reveal.typed + char)[:20] if char else reveal.typed[:-1]
+            )
+            self.session.notice = None
+            self.board.redraw()
+
+    def action_paint(self) -> None:
+        self.send(f"paint {self.session.editor.brush}")
+
+    def action_write(self) -> None:
+        if self.session.editor.path:
+            self.send("write")
+        else:
+            self.action_command_line("write ")
+
     # Dialogs are imported on first use: their widgets would delay the first frame.
 
     def action_pick(self, what: str) -> None:
@@ -147,9 +190,14 @@ class TdtuiApp(App[None]):
         self.push_screen(WorldPicker(self.session, self.board.look), self.send)
 
     def action_settings(self) -> None:
-        from tdtui.ui.settings import SettingsDialog
+        from tdtui.ui.forms import settings_form
 
-        self.push_screen(SettingsDialog(self.session, self.board.look), self.send)
+        self.push_screen(settings_form(self.session, self.board.look), self.send)
+
+    def action_rules(self) -> None:
+        from tdtui.ui.forms import rules_form
+
+        self.push_screen(rules_form(self.session, self.board.look), self.send)
 
     def action_command_line(self, start: str) -> None:
         from tdtui.ui.commandline import CommandLine

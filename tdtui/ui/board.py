@@ -13,6 +13,7 @@ from tdtui.drawing.lines import Line
 from tdtui.drawing.look import Look
 from tdtui.teaching.session import Session
 from tdtui.ui import keys
+from tdtui.world.model import Position
 
 SCROLL_CELLS = 3
 
@@ -36,6 +37,7 @@ class Board(Widget):
         self.look = look
         self.frame: Frame | None = None
         self._viewports = (Viewport(), Viewport())
+        self._stroke: Position | None = None
         self._lines: list[Line] = []
         self._strips: list[Strip] = []
 
@@ -78,12 +80,26 @@ class Board(Widget):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if self.frame is None or event.button != 1:
             return
-        if cell := self.frame.cell_at(event.x, event.y):
+        self._stroke = None
+        if (cell := self.frame.cell_at(event.x, event.y)) is None:
+            self._scrub(event)
+        elif self.session.editing:
+            self._paint_to(cell)
+        else:
             self.post_message(
                 self.Commanded("{} {} {}".format("place" if self.session.manual else "inspect", *cell))
             )
-        else:
-            self._scrub(event)
+
+    def _paint_to(self, cell: Position) -> None:
+        """A quick drag skips cells, so the line from the last one is painted."""
+        (row, col), self._stroke = self._stroke or cell, cell
+        count = max(abs(cell[0] - row), abs(cell[1] - col), 1)
+        way = (
+            (round(row + (cell[0] - row) * i / count), round(col + (cell[1] - col) * i / count))
+            for i in range(1, count + 1)
+        )
+        strokes = (f"paint {self.session.editor.brush} {r} {c}; " for r, c in way)
+        self.post_message(self.Commanded("".join(strokes) + "inspect {} {}".format(*cell)))
 
     def on_click(self, event: events.Click) -> None:
         for box, key in self.frame.keys if self.frame else ():
@@ -91,8 +107,12 @@ class Board(Widget):
                 self.post_message(self.Pressed(key))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if event.button == 1:
-            self._scrub(event)
+        if event.button != 1 or self.frame is None:
+            return
+        cell = self.frame.cell_at(event.x, event.y)
+        if self.session.editing and self._stroke and cell and cell != self._stroke:
+            self._paint_to(cell)
+        self._scrub(event)
 
     def _scrub(self, event: events.MouseEvent) -> None:
         if self.frame and (track := self.frame.track) and track.holds(event.x, event.y):

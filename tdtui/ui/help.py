@@ -39,7 +39,7 @@ def help_lines(look: Look) -> list[Line]:
 
     groups = (
         section(title, [(key.shown, key.help) for key in keys if key.help], 9)
-        for title, keys in GROUPS.items()
+        for title, keys in sorted(GROUPS.items(), key=lambda group: group[0].startswith("In "))
     )
     return [
         *(line for group in groups for line in group),

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tdtui.drawing.bars import Hint
+from tdtui.drawing.welcome import BRUSH_KEYS
 from tdtui.teaching.session import Session
-from tdtui.world.actions import Action
+from tdtui.world.actions import KING, STAY
 
 Condition = Callable[[Session], object]
 
@@ -30,20 +31,121 @@ def _driving(session: Session) -> bool:
     return session.manual
 
 
-def _at_exit(session: Session) -> bool:
-    return session.manual and session.world.actions(session.run.now.position.state) == (Action.EXIT,)
+def _presenting(session: Session) -> bool:
+    return session.is_presenting
 
 
-def _offers(action: Action) -> Condition:
-    return lambda session: session.manual and action in session.world.moves
+def _editing(session: Session) -> bool:
+    return session.editing
+
+
+def _asked(session: Session) -> bool:
+    return session.reveal is not None and session.reveal.is_question
+
+
+def _can(action: str) -> Condition:
+    """Whether the user is driving, and can take this action now."""
+    return lambda session: (
+        session.manual and action in map(str, session.world.actions(session.run.now.position.state))
+    )
 
 
 _COMPASS = ("up", "right", "down", "left")
-_KEYPAD = dict(zip("862493175", tuple(Action)[:9], strict=True))
+_NUMBER_KEYS = {digit: digit for digit in "0123456789e"} | {"minus": "-", "plus": "+", "slash": "/"}
+_NUMBER_KEYS |= {"full_stop": ".", "comma": ".", "backspace": ""}
+_MORE_EDITS = {
+    "greater_than_sign": "paint right",
+    "v": "paint down",
+    "less_than_sign": "paint left",
+    "asterisk": "paint any",
+    "number_sign": "paint wall",
+    "full_stop,backspace,delete": "paint floor",
+    "left_square_bracket": "wind down",
+}
+_KEYPAD = dict(zip("862493175", (*KING, STAY), strict=True))
 
 # Where two entries share a key, the first whose condition holds is the one that acts.
 GROUPS: dict[str, tuple[Key, ...]] = {
+    "In a lesson": (
+        Key(
+            "pagedown,space,right",
+            "space",
+            "next",
+            "next slide (also PageDown)",
+            "slide next",
+            0,
+            _presenting,
+        ),
+        Key("pageup,left", "PageUp", "back", "the slide before", "slide back", 1, _presenting),
+        Key(
+            "enter",
+            "enter",
+            "explore",
+            "leave the script, and use the whole app",
+            "slide leave",
+            2,
+            _presenting,
+        ),
+        # Clickers send these to blank the screen and to start the show.
+        Key("escape,full_stop,b,f5", "", "", "", "slide here", None, _presenting),
+        Key(
+            "escape,pagedown,pageup",
+            "esc",
+            "to the lesson",
+            "return to the slide",
+            "slide here",
+            0,
+            lambda s: s.presenter,
+        ),
+    ),
+    "In a quiz": (
+        Key("enter", "enter", "answer", "give the number that you have typed", "answer", 0, _asked),
+        *(Key(name, "", "", "", f"@type({char!r})", None, _asked) for name, char in _NUMBER_KEYS.items()),
+    ),
+    "In the editor": (
+        *(
+            Key(key, key, brush, f"paint {brush}", f"paint {brush}", None, _editing)
+            for brush, key in BRUSH_KEYS.items()
+        ),
+        Key("n", "n", "number", "paint a reward: +5, or floor:-3", "@command_line('paint ')", None, _editing),
+        Key(
+            "circumflex_accent",
+            "^ > v <",
+            "draw",
+            "draw the policy that TD(0) evaluates",
+            "paint up",
+            None,
+            _editing,
+        ),
+        *(Key(name, "", "", "", does, None, _editing) for name, does in _MORE_EDITS.items()),
+        Key(
+            "right_square_bracket",
+            "[ ]",
+            "wind",
+            "weaker or stronger wind in this column",
+            "wind up",
+            None,
+            _editing,
+        ),
+        Key("z", "z", "size", "resize", "@command_line('resize ')", None, _editing),
+        Key("r", "r", "rules", "rewards, slip, wind, moves, time limit", "@rules", None, _editing),
+        Key(
+            "space,enter",
+            "space",
+            "paint",
+            "paint with the last brush, as the mouse does",
+            "@paint",
+            1,
+            _editing,
+        ),
+        Key("u,ctrl+z", "u", "undo", "undo an edit", "unedit", 2, _editing),
+        Key("y,ctrl+y", "y", "redo", "redo it", "redo", 3, _editing),
+        Key("ctrl+s", "ctrl+s", "save", "save the world", "@write", 1, _editing),
+        Key("escape,i", "esc", "done", "back to learning", "edit off", 0, _editing),
+    ),
     "Run": (
+        Key("space,pagedown", "space", "next", "", "phase", 0, lambda s: s.phases or s.quiz or s.reveal),
+        Key("b,pageup", "b", "back", "", "phase back", 4, lambda session: session.reveal),
         Key("space,pagedown", "space", "step", "one transition (also PageDown)", "step", 0),
         Key("b,pageup", "b", "back", "undo one transition (also PageUp)", "back", 4),
         Key("e", "e", "episode", "to the end of the episode", "episode", 6),
@@ -53,6 +155,9 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("minus", "-", "slower", "slower", "speed down", 3, lambda session: session.is_busy),
         Key("minus", "", "", "", "speed down"),
         Key("f", "f", "fast", "fast-forward or stop", "fast", 1),
+        Key("full_stop", ".", "phase", "one phase: choose, move, target, update", "phase"),
+        Key("h", "h", "phases", "make space go a phase at a time", "phases"),
+        Key("z", "z", "quiz", "be asked for each new value", "quiz"),
         Key("n", "n", "until", "run until something happens", "@pick('until')", 12),
         Key("g", "g", "go to", "go to a step or an episode", "@command_line('goto ')"),
         Key("home", "Home", "start", "back to step 0", "goto start"),
@@ -69,7 +174,22 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             lambda s: not s.manual,
         ),
         Key("m", "m", "hand back", "", "manual", 2),
-        Key(",".join(("x", *_COMPASS)), "x", "exit", "take the exit", "move exit", 1, _at_exit),
+        *(
+            Key(str(n), "", "", "", f"move {prefix}{n}", None, _can(f"{prefix}{n}"))
+            for n in range(10)
+            for prefix in ("", "exit-")
+        ),
+        Key(
+            "P,shift+p",
+            "P D",
+            "pick up, drop",
+            "in Taxi, pick up and drop off",
+            "move pickup",
+            3,
+            _can("pickup"),
+        ),
+        Key("D,shift+d", "", "", "", "move dropoff", None, _can("dropoff")),
+        Key(",".join(("x", *_COMPASS)), "x", "exit", "take the exit", "move exit", 1, _can("exit")),
         Key("up", "arrows", "drive", "move the agent; a click places it", "move up", 1, _driving),
         *(Key(way, "", "", "", f"move {way}", None, _driving) for way in _COMPASS[1:]),
         Key(
@@ -79,10 +199,10 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             "king's moves, as on a keypad; 5 stays",
             "move up-right",
             3,
-            _offers(Action.UP_RIGHT),
+            _can("up-right"),
         ),
         *(
-            Key(digit, "", "", "", f"move {action}", None, _offers(action))
+            Key(digit, "", "", "", f"move {action}", None, _can(str(action)))
             for digit, action in _KEYPAD.items()
         ),
         Key(
@@ -99,6 +219,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("v", "v", "view", "next view", "view", 7),
         Key("t", "t", "truth", "the error, then the exact values", "truth", 11),
         Key("tab", "tab", "panel", "next panel", "panel"),
+        Key("y", "y", "typical", "was this run typical? 100 other seeds", "typical"),
         Key("o", "o", "route", "the greedy route, explained", "panel route"),
         Key("up", "arrows", "inspect", "pick a cell to inspect; so does a click", "inspect up"),
         *(Key(way, "", "", "", f"inspect {way}") for way in _COMPASS[1:]),
@@ -138,6 +259,8 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             4,
             lambda s: len(s.lineup.runs) > 1,
         ),
+        Key("i", "i", "edit", "edit the world, keeping what was learnt", "edit on", 15),
+        Key("ctrl+s", "ctrl+s", "save", "save the run", "@command_line('save ')"),
         Key("r", "r", "restart", "start again", "restart", 15),
         Key("u", "u", "undo", "get back a run that was replaced", "undo"),
     ),
@@ -156,8 +279,14 @@ def key_for(name: str, session: Session) -> Key | None:
 
 
 def hints(session: Session) -> list[Hint]:
+    """In a lesson and in the editor, only their own keys and the way out."""
+    keys = (
+        [*GROUPS["In a lesson"], *GROUPS["In the editor"], *GROUPS["App"][-2:]]
+        if session.is_presenting or session.editing
+        else KEYS
+    )
     return [
         Hint(key.names[0], key.shown, key.label, key.rank)
-        for key in KEYS
+        for key in keys
         if key.rank is not None and key_for(key.names[0], session) is key
     ]

@@ -21,19 +21,21 @@ class Choice(NamedTuple):
     is_current: bool = False
 
 
-_ABOUT = {
-    Algorithm.TD0: "learns V of a fixed policy π",
-    Algorithm.SARSA: "learns Q of the ε-greedy policy that it follows",
-    Algorithm.Q_LEARNING: "learns Q*, while acting ε-greedily",
-}
-
-
 def _algorithms(session: Session) -> Iterator[Choice]:
     current = session.run.settings
     for algorithm in Algorithm:
         yield Choice(
-            algorithm.label, _ABOUT[algorithm], f"algorithm {algorithm}", algorithm is current.algorithm
+            algorithm.label, algorithm.about, f"algorithm {algorithm}", algorithm is current.algorithm
         )
+    yield Choice("4-step SARSA", "learns from four rewards at a time", "set algorithm sarsa n-step 4")
+    yield Choice(
+        "SARSA(λ)",
+        "passes each δ back along a fading trace",
+        "set algorithm sarsa lambda 0.9 traces replacing",
+    )
+    yield Choice(
+        "Dyna-Q", "replays ten remembered transitions after each step", "set algorithm q-learning planning 10"
+    )
     for policy in (Policy.RANDOM, Policy.OPTIMAL, *[Policy.WORLD] * (session.world.policy is not None)):
         about = "the policy drawn in the world's file" if policy is Policy.WORLD else f"the {policy} policy"
         yield Choice(f"TD(0), π {policy}", f"evaluates {about}", f"set algorithm td0 policy {policy}")
@@ -45,8 +47,8 @@ def _comparisons(session: Session) -> Iterator[Choice]:
     if len(session.lineup.runs) > 1:
         yield Choice("stop comparing", "keep the first learner", "compare off")
     for algorithm in sorted(Algorithm, key=lambda each: each.learns_q != current.algorithm.learns_q):
-        if algorithm is not current.algorithm:
-            yield Choice(algorithm.label, _ABOUT[algorithm], f"compare {algorithm}")
+        if algorithm.label != current.label:
+            yield Choice(algorithm.label, algorithm.about, f"compare {algorithm}")
     for name in ("alpha", "gamma", "epsilon", "seed"):
         yield Choice(f"another {name}", "the same algorithm", f"compare {name} ")
 
@@ -57,9 +59,16 @@ def _events(session: Session) -> Iterator[Choice]:
         yield Choice(name, meaning, f"until {name}" + " " * needs_more)
 
 
+def _quitting(session: Session) -> Iterator[Choice]:
+    yield Choice("keep editing", "go back", "edit on")
+    yield Choice("save", "write the world to a file", "write" if session.editor.path else "write ")
+    yield Choice("quit anyway", "lose the edits", "@leave")
+
+
 _LISTS: dict[str, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
     "algorithm": ("Algorithm", _algorithms),
     "compare": ("Compare with", _comparisons),
+    "quit": ("The world has unsaved edits", _quitting),
     "until": ("Run until", _events),
 }
 

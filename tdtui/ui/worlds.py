@@ -19,7 +19,7 @@ from tdtui.ui.dialog import Dialog, as_text, at_once
 from tdtui.world.bundled import bundled_names
 from tdtui.world.load import load_world
 
-PREVIEW_WIDTH, PREVIEW_HEIGHT = 57, 19
+PREVIEW_WIDTH, PREVIEW_HEIGHT = 56, 19
 
 
 class PathSuggester(Suggester):
@@ -42,7 +42,7 @@ class WorldPicker(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = at_once(up="move(-1)", down="move(1)", enter="open")
     DEFAULT_CSS = """
     WorldPicker Horizontal { height: 19; }
-    WorldPicker OptionList { width: 18; height: 100%; margin-right: 1; }
+    WorldPicker OptionList { width: 19; height: 100%; margin-right: 1; }
     WorldPicker #preview { width: 1fr; }
     """
 
@@ -88,7 +88,8 @@ class WorldPicker(Dialog):
         # Dragging a file onto a terminal types its path in quotes.
         source = self.query_one(Input).value.strip().strip("'\"") if index is None else self.names[index]
         try:
-            load_world(source)
+            if source != "-":
+                load_world(source)
         except TdtuiError as error:
             self._tell(str(error), Ink.BAD)
         else:

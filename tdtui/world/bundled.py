@@ -9,3 +9,9 @@ FOLDER = _PACKAGE / "worlds" if (_PACKAGE / "worlds").is_dir() else _PACKAGE.par
 
 def bundled_names() -> list[str]:
     return sorted((path.stem for path in FOLDER.glob("*.toml")), key=lambda name: (name != "cliff", name))
+
+
+def lesson_names() -> list[str]:
+    """In the order to give them."""
+    first = ["td0", "sarsa", "q-learning", "cliff"]
+    return first + sorted({path.stem for path in (FOLDER / "lessons").glob("*.md")} - set(first))

@@ -35,6 +35,8 @@ class Cell:
     value: float | None = None
     to: str | None = None
     on_leave: bool = False
+    reward_sd: float = 0.0
+    actions: int = 1  # of an exit cell
 
 
 SYMBOLS = {

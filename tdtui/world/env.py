@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import cycle, islice
 from typing import Any
 
 import gymnasium
 from gymnasium.spaces import Discrete
 
 from tdtui.world import events
+from tdtui.world.dynamics import mdp_of
 from tdtui.world.load import WorldSource, as_world
-from tdtui.world.mdp import mdp_of
-
-Transition = tuple[float, int, float, bool]
+from tdtui.world.model import Transition
 
 
 class GridEnv(gymnasium.Env[int, int]):
     """Observes `row * columns + col`. Actions are numbered as in `action_names`.
 
-    Any action at an exit cell exits. The world's `max_steps` truncates an episode.
+    Any action at an exit cell exits. Where one has more actions than there are moves, the moves repeat.
+    The world's `max_steps` truncates an episode.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own convention)
@@ -27,9 +28,9 @@ class GridEnv(gymnasium.Env[int, int]):
             raise ValueError(f"render_mode must be 'ansi' or None, not {render_mode!r}.")
         self.world = as_world(world)
         self.render_mode = render_mode
-        self.action_names = [str(move) for move in self.world.moves]
+        self.action_names = [str(move) for move in islice(cycle(self.world.moves), self.world.most_actions)]
         self.observation_space = Discrete(len(self.world.layout))  # type: ignore[assignment]
-        self.action_space = Discrete(len(self.world.moves))  # type: ignore[assignment]
+        self.action_space = Discrete(self.world.most_actions)  # type: ignore[assignment]
         self.s: int | None = None
         self._mdp = mdp_of(self.world)
         self._elapsed = 0
@@ -42,11 +43,11 @@ class GridEnv(gymnasium.Env[int, int]):
 
     def _row(self, state: int) -> dict[int, list[Transition]]:
         if state not in self._rows:
-            self._rows[state] = {a: list(self._transitions(state, a)) for a in range(len(self.world.moves))}
+            self._rows[state] = {a: list(self._transitions(state, a)) for a in range(self.world.most_actions)}
         return self._rows[state]
 
     def _transitions(self, state: int, action: int) -> Iterator[Transition]:
-        for chance, next_state, reward, bits in self._mdp.outcomes(state, action):
+        for chance, next_state, reward, bits, _ in self._mdp.outcomes(state, action):
             yield chance, next_state, reward, bool(bits & events.TERMINATED)
 
     def reset(
@@ -69,7 +70,11 @@ class GridEnv(gymnasium.Env[int, int]):
             left -= transition[0]
             if left < 0:
                 break
-        chance, self.s, reward, terminated = transition
+        chance, next_state, reward, terminated = transition
+        if self._mdp.reward_sd is not None:
+            outcome = self._mdp.outcomes(self.s, int(action))[transitions.index(transition)]
+            reward = float(self.np_random.normal(reward, outcome.reward_sd))
+        self.s = next_state
         self._elapsed += 1
         truncated = not terminated and self._elapsed >= self.world.max_steps
         return self.s, reward, terminated, truncated, {"prob": chance}

@@ -10,14 +10,15 @@ from tdtui.errors import TdtuiError, at, look_up, printable, quoted, suggestion
 
 T = TypeVar("T")
 
+DEEPEST = 20
 WORLD_KEYS = (
     *("name", "description", "map", "step_reward", "bump_reward", "moves", "slip", "slip_to"),
     *("wind", "gusts", "number_cells", "max_steps", "policy", "cells", "learning"),
 )
-CELL_KEYS = ("kind", "reward", "label", "value", "to", "on")
+CELL_KEYS = ("kind", "reward", "label", "value", "to", "on", "reward_sd", "actions")
 LEARNING_KEYS = (
     *("algorithm", "alpha", "gamma", "epsilon", "initial_value"),
-    *("alpha_decay", "epsilon_decay", "epsilon_min"),
+    *("alpha_decay", "epsilon_decay", "epsilon_min", "n_step", "lambda", "traces", "planning"),
 )
 
 
@@ -104,6 +105,11 @@ def is_toml(text: str) -> bool:
 
 
 def read_toml(text: str) -> Table:
+    nested = rf"(?:[\[{{]\s*(?:\w+\s*=\s*)?){{{DEEPEST + 1}}}|^\[*(?:[\w-]+\.){{{DEEPEST}}}[\w.-]+ *[=\]]"
+    if re.search(nested, text, re.MULTILINE):
+        raise TdtuiError(
+            f"lists or tables are nested more than {DEEPEST} deep, which no world needs. Flatten them."
+        )
     try:
         values = tomllib.loads(text.replace("\xa0", " "))
     except (ValueError, RecursionError) as error:

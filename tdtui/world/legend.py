@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from tdtui.errors import TdtuiError, at, by_name, look_up, quoted
-from tdtui.quantities import number
+from tdtui.quantities import number, whole
+from tdtui.world.actions import MOST_ACTIONS
 from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, built_in_cell, is_number
 from tdtui.world.keys import Table
 from tdtui.world.maptext import MapText
+
+_FIXES = {"reward_sd": "give a `reward`", "actions": 'set `kind = "exit"`'}
 
 
 def _of_kind(cell: Cell, kind: Kind) -> Cell:
@@ -25,16 +28,20 @@ def declared_cell(symbol: str, table: Table, number_kind: Kind) -> Cell:
         "reward": kind is not Kind.WALL,
         "value": kind.is_ground or kind is Kind.EXIT,
         "to": kind.is_ground,
+        "reward_sd": kind is not Kind.WALL and (cell.reward is not None or "reward" in table.values),
+        "actions": kind is Kind.EXIT,
         "on": kind.is_ground or str(table.values.get("on")).lower() == "enter",
     }
     for key, allowed in applies.items():
         if key in table.values and not allowed:
             raise TdtuiError(
-                f"{table.place(key)}: a {kind} cell has no `{key}`. Delete it, or change `kind`."
+                f"{table.place(key)}: a {kind} cell has no `{key}`. Delete it, or {_FIXES.get(key, 'change `kind`')}."
             )
     return replace(
         cell,
         reward=table.get("reward", number, cell.reward),
+        reward_sd=table.get("reward_sd", lambda value, key: number(value, key, 0), 0.0),
+        actions=table.get("actions", lambda value, key: whole(value, key, 1, MOST_ACTIONS), 1),
         label=table.words("label"),
         value=table.get("value", number, None),
         to=table.get("to", lambda value, _: str(value), None),

@@ -1,19 +1,23 @@
-"""Opening a world by bundled name or by path."""
+"""Opening a world: by bundled name, by path, or from Gymnasium."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tdtui.errors import TdtuiError, at, quoted, suggestion
-from tdtui.textfile import read_text
+from tdtui.textfile import read_text, user_path
 from tdtui.world.bundled import FOLDER, bundled_names
-from tdtui.world.model import World
+from tdtui.world.model import Overrides, World
 from tdtui.world.parse import parse_world
+
+if TYPE_CHECKING:
+    import gymnasium
 
 MOST_MEGABYTES = 10
 
-WorldSource = World | str | os.PathLike[str]
+WorldSource: TypeAlias = "World | str | os.PathLike[str] | gymnasium.Env[Any, Any]"
 
 
 def load_world(
@@ -23,25 +27,60 @@ def load_world(
     slip: float | str | None = None,
     step_reward: float | str | None = None,
 ) -> World:
-    """Open a bundled world or a file. `./cliff` is a file even though `cliff` is bundled."""
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-    name = source.lower().replace("_", "-") if isinstance(source, str) else None
-    if name not in bundled_names() and not os.path.lexists(path):
-        neighbours = [str(file) for file in path.parent.glob("*") if file.stem[:40] == path.stem]
-        raise TdtuiError(
-            f"{quoted(source)} is neither a file nor a bundled world. "
-            + suggestion(source, [*filter(str.isprintable, neighbours), *bundled_names()])
-        )
-    with at(str(source)):
-        if name in bundled_names():
-            text = (FOLDER / f"{name}.toml").read_text(encoding="utf-8")
-        else:
+    """Open a bundled world, a file, or `gym:ID`. `./cliff` is a file even though `cliff` is bundled."""
+    name = source.lower().replace("_", "-") if isinstance(source, str) else ""
+    overrides = Overrides(dict(cells or {}), slip, step_reward)
+    path = None
+    if name.startswith("gym:"):
+        from tdtui.world.gym import import_named
+
+        with at(str(source)):
+            imported = import_named(str(source)[4:])
+            if imported.imported and overrides != Overrides():
+                raise TdtuiError(
+                    "this env has its own dynamics, which --cell, --slip and --step-reward can't change."
+                )
+        text = imported.text
+        if imported.imported:
+            return replace(imported, source=str(source))
+    elif name in bundled_names():
+        text = (FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+    else:
+        path = _existing(source)
+        with at(str(source)):
             text = read_text(path, MOST_MEGABYTES)
-        world = parse_world(text, path.stem, cells=cells, slip=slip, step_reward=step_reward)
-    flags = [f"--cell={symbol}={meaning}" for symbol, meaning in (cells or {}).items()]
-    flags += [f"--{flag}={x}" for flag, x in (("slip", slip), ("step-reward", step_reward)) if x is not None]
-    return replace(world, opened_as=(str(source), *flags))
+    with at(str(source)):
+        world = parse_world(text, path.stem if path and name != "-" else "World", **vars(overrides))
+    return replace(world, path=path and path.absolute() if name != "-" else None, source=str(source))
+
+
+def _existing(source: str | os.PathLike[str]) -> Path:
+    path = user_path(source)
+    if source != "-" and not os.path.lexists(path):
+        try:
+            neighbours = [
+                str(file) for file in path.parent.iterdir() if file.stem.lower() == path.stem.lower()
+            ]
+        except (OSError, ValueError):
+            neighbours = []
+        names = [*filter(str.isprintable, neighbours), *bundled_names()]
+        raise TdtuiError(
+            f"{quoted(source)} is neither a file nor a bundled world. {suggestion(source, names)}"
+        )
+    return path
 
 
 def as_world(source: WorldSource) -> World:
-    return source if isinstance(source, World) else load_world(source)
+    if isinstance(source, World):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return load_world(source)
+    from tdtui.world.gym import import_env
+
+    return import_env(source)
+
+
+def reloaded(world: World) -> World:
+    """The world's file as it is now, with the same overrides."""
+    assert world.path is not None
+    return replace(load_world(world.path, **vars(world.overrides)), source=world.source)

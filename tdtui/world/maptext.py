@@ -47,6 +47,12 @@ def find_map(lines: list[Row], splitter: Splitter, is_known: Callable[[str], boo
     return MapText(rows, top.text.strip(_SEPARATORS + "#/=-") if has_title else "")
 
 
+def exact_map(rows: list[Row]) -> MapText:
+    """For rows that came as lists of cells, and need no searching."""
+    _check_rectangle(rows)
+    return MapText(rows, "")
+
+
 def _is_aside(block: list[Row], main: list[Row], is_known: Callable[[str], bool]) -> bool:
     """Whether a block that blank lines set apart from the main one is prose, not more of the map."""
     text = "".join("".join(row.text.split()) for row in block)

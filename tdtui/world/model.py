@@ -1,8 +1,9 @@
 """A world: what is where, and the rules of moving."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, SupportsInt
 
 import numpy as np
@@ -10,10 +11,40 @@ from numpy.typing import NDArray
 
 from tdtui.errors import TdtuiError
 from tdtui.settings import Settings
-from tdtui.world.actions import Action
+from tdtui.world.actions import Action, exits
 from tdtui.world.cells import Cell, Kind
 
 Position = tuple[int, int]
+
+
+# As in Gymnasium's `P`: probability, next state, reward, terminated.
+Transition = tuple[float, int, float, bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    """Dynamics that come as a table instead of from the grid's rules. States are numbered as the cells."""
+
+    transitions: Sequence[Sequence[Sequence[Transition]]]
+    starts: Sequence[int]  # a likelier start is listed more often
+    observations: Sequence[int]  # the env's own number for each state
+    # A world with slices is a stack of grids, of which one is shown at a time.
+    slices: Sequence[str] = ()
+    walls_on_right: Sequence[int] = ()  # cells of a slice
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What flags say about a world, over its file."""
+
+    cells: Mapping[str, str | float] = field(default_factory=dict)
+    slip: float | str | None = None
+    step_reward: float | str | None = None
+
+    def flags(self) -> list[str]:
+        numbers = {"slip": self.slip, "step-reward": self.step_reward}
+        flags = [f"--cell={symbol}={meaning}" for symbol, meaning in self.cells.items()]
+        return flags + [f"--{name}={value}" for name, value in numbers.items() if value is not None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +66,12 @@ class World:
     max_steps: int
     policy: NDArray[np.int64] | None  # for each state, one bit for each action drawn there
     settings: Settings
-    opened_as: tuple[str, ...] = ()  # the words of a command line that open it
+    number_kind: Kind = Kind.TERMINAL
+    imported: Imported | None = None
+    text: str = ""  # what it was read from, before any edits
+    path: Path | None = None
+    source: str = ""  # the name or path that opened it
+    overrides: Overrides = field(default_factory=Overrides)
 
     def cell(self, state: int) -> Cell:
         return self.legend[int(self.layout[state])]
@@ -43,8 +79,16 @@ class World:
     def position(self, state: SupportsInt) -> Position:
         return divmod(int(state), self.shape[1])
 
-    def place(self, state: int) -> str:
-        return str(self.position(state))
+    def place(self, state: SupportsInt) -> str:
+        if self.imported and not self.imported.slices:
+            return f"#{self.imported.observations[int(state)]}"
+        row, col = self.position(state)
+        return str((row % self.shown_shape[0], col))
+
+    @cached_property
+    def shown_shape(self) -> tuple[int, int]:
+        slices = len(self.imported.slices) if self.imported else 0
+        return self.shape[0] // (slices or 1), self.shape[1]
 
     def state(self, row: int, col: int) -> int:
         rows, columns = self.shape
@@ -66,13 +110,24 @@ class World:
         return np.array([read(cell) for cell in self.legend], dtype)[self.layout]
 
     def actions(self, state: int) -> tuple[Action, ...]:
-        if not self.acts[state]:
-            return ()
-        return (Action.EXIT,) if self.cell(state).kind is Kind.EXIT else self.moves
+        return self.actions_on(self.cell(state)) if self.acts[state] else ()
+
+    def actions_on(self, cell: Cell) -> tuple[Action, ...]:
+        return exits(cell.actions) if cell.kind is Kind.EXIT else self.moves
+
+    @cached_property
+    def most_actions(self) -> int:
+        return max(len(self.moves), int(self.each(lambda cell: cell.actions, int).max()))
 
     def chosen(self, state: int, bits: int) -> list[Action]:
         """The actions at `state` whose bits are set."""
         return [action for index, action in enumerate(self.actions(state)) if bits >> index & 1]
+
+    @cached_property
+    def cells_used(self) -> dict[Cell, int]:
+        """Each kind of cell on the map, and how many there are."""
+        counts = np.bincount(self.layout, minlength=len(self.legend)).tolist()
+        return {cell: count for cell, count in zip(self.legend, counts, strict=True) if count}
 
     def find(self, symbol: str) -> NDArray[np.intp]:
         return np.flatnonzero(self.each(lambda cell: cell.symbol == symbol))
@@ -80,7 +135,7 @@ class World:
     @cached_property
     def acts(self) -> NDArray[np.bool_]:
         """The states in which the agent can stand and choose an action."""
-        destinations = {cell.to for cell in self.legend}
+        destinations = {cell.to for cell in self.cells_used}
 
         def stands_on(cell: Cell) -> bool:
             passes_through = cell.to is not None and not cell.on_leave and cell.symbol not in destinations
@@ -90,6 +145,8 @@ class World:
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:
+        if self.imported:
+            return np.array(self.imported.starts)
         marked = np.flatnonzero(self.each(lambda cell: cell.kind is Kind.START))
         if len(marked):
             return marked

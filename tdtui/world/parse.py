@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.errors import TdtuiError, printable, quoted
+from tdtui.errors import TdtuiError, at, printable, quoted
 from tdtui.quantities import fraction, number, whole
-from tdtui.settings import Policy, Settings
+from tdtui.settings import Policy, Settings, find_setting
 from tdtui.world.actions import ARROWS, MOVE_SETS
 from tdtui.world.cells import Cell, Kind, built_in_cell, is_built_in
+from tdtui.world.dynamics import check_size
 from tdtui.world.keys import WORLD_KEYS, Table, is_toml, read_toml
 from tdtui.world.legend import declared_cell, legend_of, overridden_cell
-from tdtui.world.maptext import MapText, find_map
-from tdtui.world.mdp import check_size
-from tdtui.world.model import World
+from tdtui.world.maptext import MapText, exact_map, find_map
+from tdtui.world.model import Overrides, World
 from tdtui.world.policymap import read_policy
 from tdtui.world.rows import Row, Splitter, as_line, numbered_lines
 
@@ -52,16 +52,16 @@ def parse_world(
         bump_reward=file.get("bump_reward", number, step),
         slip=file.get("slip", fraction, 0.0) if slip is None else fraction(slip, "slip"),
         slip_to_any=file.choice("slip_to", {"sides": False, "any": True}, False),
-        wind=file.get("wind", lambda value, _: _wind(value, columns), (0,) * columns),
+        wind=file.get("wind", lambda value, _: read_wind(value, columns), (0,) * columns),
         gusts=file.choice("gusts", {"true": True, "false": False}, False),
         max_steps=file.get("max_steps", lambda value, key: whole(value, key, 1), 1_000_000),
         policy=None,
         settings=_settings(file),
+        number_kind=number_kind,
+        text=text,
+        overrides=Overrides(dict(cells or {}), slip, step_reward),
     )
-    _check_teleports(world, tables)
-    check_size(world)
-    if not len(world.starts):
-        raise TdtuiError("the agent has nowhere to start. Add a start `S` or a floor cell `.` to the map.")
+    check_world(world, tables)
     if "policy" in file.values:
         arrows = {arrow: Cell(arrow, Kind.FLOOR) for arrow in ARROWS}
         world = replace(world, policy=read_policy(_drawing(file, "policy", declared | arrows), world))
@@ -72,6 +72,10 @@ def _drawing(file: Table, key: str, declared: Mapping[str, Cell]) -> MapText:
     if key not in file.values:
         raise TdtuiError(f"there is no `{key}` key at the top of the file. Add one.")
     value, first_line = file.values[key], file.first_line_of(key)
+    if value and isinstance(value, list) and all(isinstance(item, list) and item for item in value):
+        return exact_map(
+            [Row(line, as_line(item), tuple(map(str, item))) for line, item in enumerate(value, first_line)]
+        )
     if isinstance(value, list):
         lines = [Row(line, as_line(item)) for line, item in enumerate(value, first_line)]
     elif isinstance(value, str):
@@ -99,7 +103,7 @@ def _refuse_wrong_case(declared: Mapping[str, Cell], used: Mapping[str, int]) ->
             )
 
 
-def _wind(value: object, columns: int) -> tuple[int, ...]:
+def read_wind(value: object, columns: int) -> tuple[int, ...]:
     pushes = value if isinstance(value, list) else str(value).replace(",", " ").split()
     if len(pushes) != columns:
         raise TdtuiError(f"the map has {columns} columns and `wind` lists {len(pushes)}. Give one for each.")
@@ -111,19 +115,32 @@ def _settings(file: Table) -> Settings:
     learning = file.learning()
     for key, value in learning.values.items():
         with learning.at(key):
-            settings = settings.changed({key: value})
-    return settings
+            find_setting(key).parse(value)
+    with file.at("learning"):
+        return settings.changed(learning.values)
 
 
-def _check_teleports(world: World, tables: Mapping[str, Table]) -> None:
-    for cell in world.legend:
+def check_world(world: World, tables: Mapping[str, Table] | None = None) -> None:
+    """Refuse a world that can't be run. With the file's tables, an error has its line."""
+    for cell in world.cells_used:
         if cell.to is None:
             continue
         found = world.find(cell.to)
-        with tables[cell.symbol].at("to"):
+        with tables[cell.symbol].at("to") if tables else at(f"teleport {quoted(cell.symbol)}"):
             if len(found) != 1:
                 raise TdtuiError(
                     f"the map has {len(found)} cells {quoted(cell.to)}. A teleport needs just one."
                 )
             if (kind := world.cell(found[0]).kind) in (Kind.WALL, Kind.CLIFF):
                 raise TdtuiError(f"a teleport cannot lead to a {kind}. Choose another cell for `to`.")
+    check_size(world)
+    if not len(world.starts):
+        raise TdtuiError("the agent has nowhere to start. Add a start `S` or a floor cell `.` to the map.")
+
+
+def bare_map(world: World) -> MapText:
+    """Where the map is, in the text of a world that has no TOML."""
+    declared = {
+        symbol: overridden_cell(symbol, kind, Kind.TERMINAL) for symbol, kind in world.overrides.cells.items()
+    }
+    return _drawing(Table({"map": world.text}, WORLD_KEYS, ""), "map", declared)

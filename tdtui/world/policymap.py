@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtui.errors import TdtuiError, quoted
-from tdtui.world.actions import ARROWS, Action
+from tdtui.world.actions import ARROWS
 from tdtui.world.maptext import MapText
 from tdtui.world.model import World
 
@@ -21,7 +21,7 @@ def read_policy(text: MapText, world: World) -> NDArray[np.int64]:
     for state in np.flatnonzero(world.acts).tolist():
         row, col = world.position(state)
         actions, arrows = world.actions(state), text.rows[row].cells[col]
-        drawn = {Action.EXIT} if Action.EXIT in actions else {ARROWS.get(arrow) for arrow in arrows}
+        drawn = set(actions) if actions[0].is_exit else {ARROWS.get(arrow) for arrow in arrows}
         if not drawn or not drawn <= set(actions):
             raise TdtuiError(
                 f"{text.rows[row].place(col)}: the policy needs an arrow for cell ({row}, {col}), "

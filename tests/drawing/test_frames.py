@@ -24,7 +24,7 @@ def test_every_world_is_whole_at_80x24_and_grows_with_the_terminal(name):
     session = Session([Run(name).learn(steps=300)])
     small, large = frame_of(session, 80, 24), frame_of(session, 200, 60)
     assert small.layout.geometry.is_whole
-    assert small.layout.geometry.cell_width >= 5
+    assert small.layout.geometry.has_numbers
     assert "δ =" in "".join(map(text_of, small.lines()))
     assert large.layout.geometry.cell_height > small.layout.geometry.cell_height
 

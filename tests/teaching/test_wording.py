@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdtui
+from tdtui.settings import Settings
 from tdtui.teaching.checkup import oddities
 from tdtui.teaching.figures import figure, fitted
-from tdtui.teaching.listing import LISTINGS
+from tdtui.teaching.listing import listing
 from tdtui.teaching.pace import Mode, Pace
 from tests.worlds import world_of
 
@@ -42,7 +43,11 @@ def test_the_code_on_screen_runs_on_the_env_and_learns(algorithm, name):
         "V": np.zeros(7), "Q": np.zeros((48, 4)), "policy": lambda s: rng.integers(2),
         "epsilon_greedy": lambda row: rng.integers(4) if rng.random() < 0.1 else row.argmax(),
     }  # fmt: skip
-    exec("for _ in range(15_000):\n  " + "\n  ".join(LISTINGS[algorithm]), scope)
+    exec(
+        "for _ in range(15_000):\n  "
+        + "\n  ".join(line for line, _ in listing(Settings().changed({"algorithm": algorithm}))),
+        scope,
+    )
     if algorithm == "td0":
         assert scope["V"][1:6] == pytest.approx(np.arange(1, 6) / 6, abs=0.1)
     else:

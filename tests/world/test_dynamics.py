@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 
 from tdtui import load_world
-from tdtui.world.mdp import mdp_of
+from tdtui.world.dynamics import mdp_of
 from tests.worlds import outcomes, world_of, worlds
 
 

@@ -4,6 +4,10 @@ from hashlib import sha256
 from pathlib import Path
 
 _HERE = Path(__file__).parent
-SOURCES = [*sorted(_HERE.glob("*.py")), _HERE.parent / "rules.py", _HERE.parents[1] / "world" / "events.py"]
+SOURCES = [
+    *sorted(_HERE.glob("*.py")),
+    *sorted(_HERE.parent.glob("*rules.py")),
+    _HERE.parents[1] / "world" / "events.py",
+]
 # Taken as the sources are imported, so that it describes the code in memory even if they are edited later.
 FINGERPRINT = sha256(b"".join(path.read_bytes() for path in SOURCES)).hexdigest()[:16]

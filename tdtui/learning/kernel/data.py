@@ -7,7 +7,11 @@ from numpy.typing import NDArray
 
 from tdtui.world.mdp import Floats, Ints
 
-TD0, SARSA, Q_LEARNING = range(3)
+TD0, SARSA, Q_LEARNING, EXPECTED_SARSA = range(4)
+NO_MEMORY, TWINS, N_STEP, TRACES, PLANNING = range(5)
+
+# s, a, r, s′, a′ and the events.
+Transition = tuple[int, int, float, int, int, int]
 
 # Why an action was taken.
 GREEDY, TIE, EXPLORING, BY_POLICY, DRIVEN, RECORDED = range(6)
@@ -27,14 +31,20 @@ REWARDED = 1 << 10
 SURPRISED = 1 << 11
 ENTERED = 1 << 12
 SOLVED = 1 << 13
+DIVERGED = 1 << 14
+
+# The places in `Memory.marks`.
+FIRST, HELD, LAST_STATE, LAST_ACTION, TOUCHED = range(5)
 
 
 class Method(NamedTuple):
     """What the compiler treats as constant."""
 
     rule: int
+    memory: int
     actions: int
     courses: int
+    has_noise: bool
 
 
 class Dynamics(NamedTuple):
@@ -47,6 +57,8 @@ class Dynamics(NamedTuple):
     action_count: NDArray[np.uint8]
     starts: NDArray[np.uint32]
     max_steps: int
+    reward_sd: Floats
+    quantiles: Floats  # of the standard normal distribution
 
 
 class Tables(NamedTuple):
@@ -63,6 +75,28 @@ class Rates(NamedTuple):
     alpha_decay: float
     epsilon_decay: float
     epsilon_min: float
+    n_step: int
+    trace_decay: float
+    replacing: bool
+    planning: int
+
+
+class Memory(NamedTuple):
+    """What some methods keep besides their table. Each uses a part of it."""
+
+    marks: Ints
+    # HELD entries: the steps waiting for their return, in a ring from FIRST; the traces; or Dyna's states.
+    keys: Ints  # state * actions + action
+    amounts: Floats  # their rewards or traces; for Dyna, each key's last reward
+    sums: Floats
+    counts: Ints  # of updates, for α = 1/N
+    first: Floats  # double Q-learning's two tables; Q is their mean
+    second: Floats
+    tried: Ints  # Dyna: a bit for each action taken in each state
+    outcomes: Ints  # Dyna: each key's last next state, or −1 for a terminal
+    touched: Ints  # the TOUCHED states that the last step updated
+    touched_at: Ints
+    details: Floats  # a ring beside the log's
 
 
 class Position(NamedTuple):
@@ -91,6 +125,10 @@ class Log(NamedTuple):
     bucket_ends: Ints  # the episode that closes each bucket
     bucket_returns: Floats
     bucket_steps: Ints  # the step that closed each bucket
+    # Experiments also take the error, over the judged states, as each bucket closes.
+    bucket_errors: Floats
+    judged: Ints
+    exact: Floats
 
 
 class Given(NamedTuple):

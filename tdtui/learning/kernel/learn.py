@@ -1,8 +1,9 @@
-"""Applying a rule to the tables."""
+"""Applying a one-step rule to the tables."""
 
-from tdtui.learning import rules
-from tdtui.learning.kernel.data import SARSA, TD0, Method, Rates, Tables
+from tdtui.learning import rules, variant_rules
+from tdtui.learning.kernel.data import EXPECTED_SARSA, SARSA, TD0, Dynamics, Method, Rates, Tables, Transition
 from tdtui.learning.rules import Update
+from tdtui.world.events import TERMINATED
 
 
 def step_size(method: Method, tables: Tables, rates: Rates, alpha: float, s: int, a: int) -> float:
@@ -30,26 +31,38 @@ def rank(method: Method, tables: Tables, s: int) -> None:
         tables.greedy[s] = bits
 
 
-def learn(
+def estimate(method: Method, tables: Tables, s: int, a: int) -> float:
+    value: float = tables.V[s] if method.rule == TD0 else tables.Q[s, a]
+    return value
+
+
+def store(method: Method, tables: Tables, step: int, s: int, a: int, old: float, new: float) -> None:
+    if new != old:
+        tables.changed_at[s] = step
+        if method.rule == TD0:
+            tables.V[s] = new
+        else:
+            tables.Q[s, a] = new
+            rank(method, tables, s)
+
+
+def one_step(
     method: Method,
+    world: Dynamics,
     tables: Tables,
-    step: int,
-    transition: tuple[int, int, float, int, int, bool],
+    transition: Transition,
+    epsilon: float,
     alpha: float,
     gamma: float,
 ) -> Update:
-    s, a, r, s2, a2, terminated = transition
+    s, a, r, s2, a2, events = transition
+    terminated = events & TERMINATED != 0
     if method.rule == TD0:
-        update = rules.td0(tables.V, s, r, s2, terminated, alpha, gamma)
-    elif method.rule == SARSA:
-        update = rules.sarsa(tables.Q, s, a, r, s2, a2, terminated, alpha, gamma)
-    else:
-        update = rules.q_learning(tables.Q, tables.V, s, a, r, s2, terminated, alpha, gamma)
-    if update.new != update.old:
-        tables.changed_at[s] = step
-        if method.rule == TD0:
-            tables.V[s] = update.new
-        else:
-            tables.Q[s, a] = update.new
-            rank(method, tables, s)
-    return update
+        return rules.td0(tables.V, s, r, s2, terminated, alpha, gamma)
+    if method.rule == SARSA:
+        return rules.sarsa(tables.Q, s, a, r, s2, a2, terminated, alpha, gamma)
+    if method.rule == EXPECTED_SARSA:
+        return variant_rules.expected_sarsa(
+            tables.Q, tables.V, s, a, r, s2, terminated, world.action_count[s2], epsilon, alpha, gamma
+        )
+    return rules.q_learning(tables.Q, tables.V, s, a, r, s2, terminated, alpha, gamma)

@@ -1,5 +1,7 @@
 """The one learning loop: act, move, learn, record."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from tdtui.learning.kernel.choice import DRAWS, as_index, choose, draw_course, d
 from tdtui.learning.kernel.data import (
     ANY_COURSE,
     DEFERRED,
+    DIVERGED,
     FACTS,
     LOG_LENGTH,
     NO_ACTION,
@@ -17,16 +20,20 @@ from tdtui.learning.kernel.data import (
     Dynamics,
     Given,
     Log,
+    Memory,
     Method,
     Position,
     Rates,
     Tables,
+    Transition,
     Watch,
 )
-from tdtui.learning.kernel.learn import learn, step_size
+from tdtui.learning.kernel.learn import one_step, step_size, store
+from tdtui.learning.kernel.remember import RUNAWAY, learn_with_memory
 from tdtui.learning.kernel.watch import notice
 from tdtui.learning.rules import Update
 from tdtui.world.events import ENDED, FELL, TERMINATED, TRUNCATED
+from tdtui.world.mdp import Floats, Ints
 
 MOST_DRAWS_A_STEP = 8
 
@@ -48,12 +55,43 @@ def decayed(rate: float, decay: float, floor: float) -> float:
     return max(lower if lower > 1e-100 else 0.0, min(floor, rate))
 
 
+def rms_error(V: Floats, judged: Ints, exact: Floats) -> float:
+    total = 0.0
+    for index in range(len(judged)):
+        total += (V[judged[index]] - exact[index]) ** 2
+    return math.sqrt(total / len(judged))
+
+
+def learn(
+    method: Method,
+    world: Dynamics,
+    tables: Tables,
+    memory: Memory | None,
+    rates: Rates,
+    step: int,
+    transition: Transition,
+    epsilon: float,
+    alpha: float,
+    draws: NDArray[np.uint32],
+    used: int,
+) -> tuple[Update, float, int]:
+    """Returns the update, its α, and how many draws are now used."""
+    if memory is not None:
+        return learn_with_memory(method, world, tables, memory, rates, step, transition, alpha, draws, used)
+    s, a = transition[0], transition[1]
+    rate = step_size(method, tables, rates, alpha, s, a)
+    update = one_step(method, world, tables, transition, epsilon, rate, rates.gamma)
+    store(method, tables, step, s, a, update.old, update.new)
+    return update, rate, used
+
+
 def take_steps(
     method: Method,
     world: Dynamics,
     tables: Tables,
     rates: Rates,
     log: Log,
+    memory: Memory | None,
     position: Position,
     draws: NDArray[np.uint32],
     last_step: int,
@@ -71,7 +109,8 @@ def take_steps(
     explore_below = int(epsilon * DRAWS)
     deadline = began + world.max_steps
     used = noticed = 0
-    while step < last_step and used + MOST_DRAWS_A_STEP <= len(draws) and not noticed:
+    last_draw = len(draws) - MOST_DRAWS_A_STEP - 2 * rates.planning
+    while step < last_step and used <= last_draw and not noticed:
         step += 1
         s, used, a2, why2 = as_index(s), as_index(used), NO_ACTION, 0
 
@@ -98,6 +137,9 @@ def take_steps(
         if events & FELL and len(world.starts) > 1:
             s2 = draw_start(world.starts, draws[used])
             used += 1
+        if method.has_noise:
+            r += world.reward_sd[outcome] * world.quantiles[draws[used] >> 16]
+            used += 1
         if step >= deadline and not events & TERMINATED:
             events |= TRUNCATED
         if given is not None and why == RECORDED:
@@ -112,12 +154,14 @@ def take_steps(
             a2, why2 = choose(method, world, tables, s2, explore_below, draws[used])
             used += 1
         tables.visits[s, a] += 1
-        rate = step_size(method, tables, rates, alpha, s, a)
         if waits:
             events |= DEFERRED
-            update = Update(tables.Q[s, a], 0.0, 0.0, 0.0, tables.Q[s, a])
+            update, rate = Update(tables.Q[s, a], 0.0, 0.0, 0.0, tables.Q[s, a]), alpha
         else:
-            update = learn(method, tables, step, (s, a, r, s2, a2, terminated), rate, rates.gamma)
+            transition = (s, a, r, s2, a2, events)
+            update, rate, used = learn(
+                method, world, tables, memory, rates, step, transition, epsilon, alpha, draws, used
+            )
 
         # Record.
         record(
@@ -125,8 +169,10 @@ def take_steps(
         )
         if watch is not None:
             noticed = notice(
-                method, world, tables, rates.gamma, watch, (s, why, outcome, r, s2, events), update
+                method, world, tables, memory, rates.gamma, watch, (s, why, outcome, r, s2, events), update
             )
+        if memory is not None and abs(update.td_error) >= RUNAWAY:
+            noticed = DIVERGED
         earned += r
         s, a, why = s2, a2, why2
 
@@ -136,6 +182,8 @@ def take_steps(
             if episodes == log.bucket_ends[bucket]:
                 log.bucket_returns[bucket] = bucket_return
                 log.bucket_steps[bucket] = step
+                if len(log.judged):
+                    log.bucket_errors[bucket] = rms_error(tables.V, log.judged, log.exact)
                 bucket, bucket_return = bucket + 1, 0.0
             began, deadline, earned, a = step, step + world.max_steps, 0.0, NO_ACTION
             s = start = draw_start(world.starts, draws[used])

@@ -9,7 +9,9 @@ from tdtui.learning.kernel.data import (
     SOLVED,
     SURPRISED,
     TD0,
+    TOUCHED,
     Dynamics,
+    Memory,
     Method,
     Tables,
     Watch,
@@ -74,10 +76,21 @@ def see_arrows(watch: Watch, s: int, arrows: int) -> int:
     return FLIPPED | SOLVED if watch.searched[s] == watch.searched[-1] else FLIPPED
 
 
+def see_change(method: Method, world: Dynamics, tables: Tables, gamma: float, watch: Watch, s: int) -> int:
+    if method.rule != TD0:
+        return see_arrows(watch, s, tables.greedy[s])
+    seen = 0
+    for index in range(watch.first_source[s], watch.first_source[s + 1]):
+        source = watch.sources[index]
+        seen |= see_arrows(watch, source, look_ahead_arrows(method, world, tables, gamma, watch, source))
+    return seen
+
+
 def notice(
     method: Method,
     world: Dynamics,
     tables: Tables,
+    memory: Memory | None,
     gamma: float,
     watch: Watch,
     transition: tuple[int, int, int, float, int, int],
@@ -88,15 +101,12 @@ def notice(
     seen |= REWARDED * (r > 0 or (r != 0 and r != watch.step_reward and not seen & BUMPED))
     seen |= ENTERED * ((s2 == watch.state and s2 != s) or watch.crossing[outcome])
     seen |= SURPRISED * (abs(update.td_error) > watch.td_error)
-    if watch.events & (FLIPPED | SOLVED) and update.new != update.old:
-        if method.rule == TD0:
-            for index in range(watch.first_source[s], watch.first_source[s + 1]):
-                source = watch.sources[index]
-                seen |= see_arrows(
-                    watch, source, look_ahead_arrows(method, world, tables, gamma, watch, source)
-                )
-        else:
-            seen |= see_arrows(watch, s, tables.greedy[s])
+    if watch.events & (FLIPPED | SOLVED):
+        if memory is not None:
+            for index in range(memory.marks[TOUCHED]):
+                seen |= see_change(method, world, tables, gamma, watch, memory.touched[index])
+        elif update.new != update.old:
+            seen |= see_change(method, world, tables, gamma, watch, s)
         if seen & watch.events & SOLVED and not route_is_optimal(method, world, watch):
             seen &= ~SOLVED
     return seen & watch.events

@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 
 from tdtui.learning.background import Job
-from tdtui.teaching.commands import driving, learners, moving, showing, until  # noqa: F401
+from tdtui.teaching.commands import (  # noqa: F401
+    driving,
+    editing,
+    expecting,
+    files,
+    learners,
+    moving,
+    predicting,
+    presenting,
+    showing,
+    until,
+)
 from tdtui.teaching.commands.registry import COMMANDS, Call, Command, parse
 from tdtui.teaching.session import Session
 
@@ -19,6 +30,8 @@ def start(session: Session, text: str) -> None:
     """Begin some commands. `session.work` carries them on."""
     calls = parse(text)
     session.notice = None
+    if session.presenter and calls[-1:] and calls[-1].command.name != "slide":
+        session.presenter.is_off_script = True
     if all(call.command.only_shows for call in calls):
         for _ in _in_turn(session, calls):
             pass

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from tdtui.errors import TdtuiError
 from tdtui.learning.background import Job
 from tdtui.quantities import counted
 from tdtui.settings import Algorithm
+from tdtui.teaching.commands.predicting import hold
 from tdtui.teaching.commands.registry import cell_named, command, switch
 from tdtui.teaching.lineup import Unit
 from tdtui.teaching.session import Panel, Session
-from tdtui.world.mdp import courses
+from tdtui.textfile import user_path
+from tdtui.world.actions import UP_RIGHT
+from tdtui.world.dynamics import courses
 
 
 def _actions(session: Session) -> Iterable[str]:
@@ -24,9 +26,14 @@ def manual(session: Session, state: str | None = None) -> None:
     session.manual, session.slip_next = switch(state, session.manual), False
     session.pause()
     if session.manual:
-        session.selected, session.panel = None, Panel.STEP
-        diagonals = " 7 9 1 3 go diagonally;" if len(session.world.moves) > 4 else ""
-        session.say(f"You drive with the arrow keys;{diagonals} a click places the agent.")
+        session.selected, session.panel, session.editing = None, Panel.STEP, False
+        moves = session.world.moves
+        keys = "the arrow keys" + ", and 7 9 1 3 for diagonals" * (UP_RIGHT in moves)
+        if session.world.imported:
+            keys = (
+                "the arrow keys, P and D" if session.world.imported.slices else "the digit keys, or `:move N`"
+            )
+        session.say(f"You drive with {keys}. A click places the agent.")
 
 
 @command("move ACTION [slip [WAY]]", _actions)
@@ -34,17 +41,17 @@ def move(session: Session, action: str, slip: str | None = None, way: str | None
     """Take this action and learn from it; `slip` forces a slip"""
     if slip is not None and slip.lower() != "slip":
         raise TdtuiError("one action at a time: write `move right`, or `move right slip up`.")
-    run = session.run
-    if (slip or session.slip_next) and way is None:
-        way = _some_slip(session, action)
-    given = run.driven(action, way)
-    session.pause()
-    session.slip_next = False
-    if run.history.given.get(run.steps) != given:
-        session.before_changing()
     if session.lineup.unit is Unit.EPISODE:
         raise TdtuiError("driving needs the two runs at the same step. Give `lockstep step` first.")
-    session.lineup.drive(action, way)
+    if (slip or session.slip_next) and way is None:
+        way = _some_slip(session, action)
+    given = session.run.driven(action, way)
+    session.pause()
+    session.slip_next = False
+    if (session.phases or session.quiz) and len(session.lineup.runs) == 1:
+        hold(session, given)
+    else:
+        session.drive(given)
 
 
 def _some_slip(session: Session, action: str) -> str:
@@ -82,7 +89,8 @@ def transitions(session: Session, path: str) -> Job[None]:
 
     runs = session.lineup.runs
     tables = [
-        read_transitions(Path(path), run.world, run.settings.algorithm is Algorithm.SARSA) for run in runs
+        read_transitions(user_path(path), run.world, run.settings.algorithm is Algorithm.SARSA)
+        for run in runs
     ]
     session.pause()
     session.lineup = replace(session.lineup, unit=Unit.STEP)

@@ -10,14 +10,14 @@ from tdtui.learning.background import Job, awaited, in_background
 from tdtui.learning.moment import Moment, first_moment
 from tdtui.learning.run import FOREVER, Run
 from tdtui.quantities import counted, whole
-from tdtui.settings import SETTINGS, Algorithm, Policy, find_setting
+from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, Settings, find_setting
 from tdtui.teaching.commands.moving import travelling
 from tdtui.teaching.commands.registry import command, pairs
-from tdtui.teaching.lineup import Lineup, Unit
+from tdtui.teaching.lineup import Unit
 from tdtui.teaching.session import Session
 from tdtui.world.bundled import bundled_names
+from tdtui.world.dynamics import mdp_of
 from tdtui.world.load import load_world
-from tdtui.world.mdp import mdp_of
 from tdtui.world.model import World
 
 
@@ -34,10 +34,12 @@ def set_(session: Session, *words: str) -> Job[None]:
     """Change α, γ, ε or their schedules in mid-run; other settings restart"""
     session.stop_evaluating()
     runs = session.lineup.runs
+    given = pairs(words)
+    wanted = [(run.settings, run.settings.changed(given)) for run in runs]
     changes = {
         name: value
-        for name, value in pairs(words).items()
-        if any(run.settings.changed({name: value}) != run.settings for run in runs)
+        for name, value in given.items()
+        if any(find_setting(name).shown(old) != find_setting(name).shown(new) for old, new in wanted)
     }
     if any(find_setting(name).restarts for name in changes):
         yield from session.restarting(changes)
@@ -53,12 +55,12 @@ def set_(session: Session, *words: str) -> Job[None]:
 def algorithm(session: Session, name: str) -> Job[None]:
     """Start again with another algorithm"""
     session.stop_evaluating()
-    settings = session.run.now.settings.changed({"algorithm": name})
+    settings = session.run.now.settings.changed({"algorithm": name, **PLAIN})
     if settings != session.run.now.settings or len(session.lineup.runs) > 1:
         if settings.policy is Policy.FROZEN:
             settings = replace(settings, policy=session.world.settings.policy)
         runs = yield from session.new_runs(session.world, [settings])
-        session.replace(runs, f"Now {settings.algorithm.label}.")
+        session.replace(runs, f"Now {settings.label}.")
 
 
 @command("world NAME|FILE", lambda _: bundled_names())
@@ -66,6 +68,8 @@ def world(session: Session, *source: str) -> Job[None]:
     """Open another world, with its own settings"""
 
     def load() -> World:
+        if source == ("-",):
+            raise TdtuiError("only the command line can read a world from standard input. Name a file.")
         opened = load_world(" ".join(source) or "nothing")
         mdp_of(opened)
         return opened
@@ -73,7 +77,9 @@ def world(session: Session, *source: str) -> Job[None]:
     session.activity = "opening"
     opened = yield from awaited(in_background(load))
     settings = replace(opened.settings, seed=session.run.settings.seed)
-    session.replace((yield from session.new_runs(opened, [settings])), f"Opened {opened.name}.")
+    session.replace(
+        (yield from session.new_runs(opened, [settings])), f"Opened {opened.name}.", is_new_world=True
+    )
 
 
 @command("restart")
@@ -97,7 +103,7 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
         session.replace([leader], "One learner again.")
         return
     named = len(words) % 2 == 0 and "=" not in first
-    changes = pairs(["algorithm", first, *words] if named else [first, *words])
+    changes = {**PLAIN, **pairs(["algorithm", first, *words])} if named else pairs([first, *words])
     settings = leader.now.settings
     if settings.policy is Policy.FROZEN:
         raise TdtuiError("a frozen policy can't be compared. Choose an algorithm first.")
@@ -107,7 +113,7 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
         session.replace(runs, "Both start from step 0.")
     else:
         (other,) = yield from session.new_runs(session.world, [settings.changed(changes)])
-        session.lineup = Lineup((leader, other))
+        session.lineup = replace(session.lineup, runs=(leader, other), unit=Unit.STEP)
         session.pause()
         session.activity = "catching up"
         for _ in session.lineup.following():
@@ -132,7 +138,7 @@ def freeze(session: Session) -> Job[None]:
     """Fix the greedy policy as π, and evaluate it with TD(0)"""
     session.stop_evaluating()
     now = session.run.now
-    settings = replace(now.settings, algorithm=Algorithm.TD0, policy=Policy.FROZEN)
+    settings = replace(now.settings.changed({"algorithm": "td0", **PLAIN}), policy=Policy.FROZEN)
     runs = yield from session.new_runs(now.world, [settings], now.greedy())
     session.replace(runs, "TD(0) now evaluates the frozen policy.")
 
@@ -143,7 +149,14 @@ def _greedy_only(now: Moment) -> Moment:
     # A greedy loop would otherwise go round for a million steps.
     limit = min(now.world.max_steps, max(20 * int(now.world.acts.sum()), 200))
     world = replace(now.world, max_steps=limit)
-    return first_moment(world, replace(now.settings, alpha=0.0, epsilon=0.0), tables)
+    still = Settings(
+        Algorithm.Q_LEARNING if now.learns_q else Algorithm.TD0,
+        0.0,
+        now.settings.gamma,
+        0.0,
+        seed=now.settings.seed,
+    )
+    return first_moment(world, replace(still, policy=Policy.FROZEN), tables)
 
 
 @command("evaluate [N|off]", ["100", "off"])
@@ -162,7 +175,7 @@ def evaluate(session: Session, count: str | None = None) -> Job[None]:
         session.lineup = replace(lineup, runs=runs)
         session.say("Learning is off and the agent is greedy. Press space or p to watch, l to go back.")
         return
-    session.lineup = Lineup(runs, Unit.EPISODE if len(runs) > 1 else Unit.STEP)
+    session.lineup = replace(lineup, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
     yield from travelling(session, FOREVER, episodes)
     session.stop_evaluating()
     session.say(f"{counted(episodes, 'greedy episode')}, learning off: {'; '.join(map(_means, runs))}.")

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from tdtui.errors import TdtuiError, look_up, quoted
 from tdtui.learning.background import Job
+from tdtui.quantities import whole
+from tdtui.teaching.scene import Scene
 from tdtui.teaching.session import Session
 
 Handler = Callable[..., Job[None] | None]
@@ -24,6 +26,7 @@ class Command:
     examples: Callable[[Session], Iterable[str]]
     # A command that only changes what is shown leaves running work alone.
     only_shows: bool
+    writes: bool  # a file, which a lesson may not
 
     @property
     def usage(self) -> str:
@@ -50,14 +53,17 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(
-    usage: str, examples: Iterable[str] | Callable[[Session], Iterable[str]] = (), only_shows: bool = False
+    usage: str,
+    examples: Iterable[str] | Callable[[Session], Iterable[str]] = (),
+    only_shows: bool = False,
+    writes: bool = False,
 ) -> Callable[[H], H]:
     """Add a command. Its handler takes the session and the words; the docstring is its help."""
 
     def add(handler: H) -> H:
         name, _, arguments = usage.partition(" ")
         offer = examples if callable(examples) else lambda _: examples
-        COMMANDS[name] = Command(name, arguments, handler.__doc__ or "", handler, offer, only_shows)
+        COMMANDS[name] = Command(name, arguments, handler.__doc__ or "", handler, offer, only_shows, writes)
         return handler
 
     return add
@@ -94,10 +100,18 @@ def cell_named(session: Session, words: Sequence[str]) -> tuple[int, int]:
     """`2 4`, `2,4` or `(2, 4)`; with no words, the picked cell."""
     if not words and session.selected is not None:
         return session.world.position(session.selected)
+    imported = session.world.imported
+    if imported and len(words) == 1 and (observation := words[0].lstrip("#")).isdecimal():
+        return session.world.position(
+            imported.observations.index(whole(observation, "the state", 0, max(imported.observations)))
+        )
     found = re.fullmatch(r"\(? ?(-?\d{1,9})[ ,]+(-?\d{1,9}) ?\)?", " ".join(words))
     if not found:
         raise TdtuiError("name a cell by its row and column, as in `2 4`, or pick one first.")
-    return int(found[1]), int(found[2])
+    # In a world with slices, a row is one of the slice on screen.
+    rows = session.world.shown_shape[0]
+    top = session.world.position(Scene(session, session.run).in_view)[0] // rows * rows
+    return int(found[1]) + top * (0 <= int(found[1]) < rows), int(found[2])
 
 
 def pairs(words: Sequence[str]) -> dict[str, str]:

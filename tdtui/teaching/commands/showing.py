@@ -14,8 +14,7 @@ _WAYS = by_name(MOVE_SETS["king"])
 def view(session: Session, name: str | None = None) -> None:
     """Choose what the cells show"""
     if name is None:
-        learns_q = all(run.now.learns_q for run in session.lineup.runs)
-        names = [each.name for each in VIEWS.values() if not (each.only_td0 and learns_q)]
+        names = [each.name for each in VIEWS.values() if each.is_offered(session.run.now)]
         name = names[(names.index(session.view) + 1) % len(names)] if session.view in names else names[0]
     chosen = find_view(name)
     session.view = chosen.name
@@ -34,7 +33,8 @@ def truth(session: Session) -> None:
 @command("panel [NAME]", list(Panel), only_shows=True)
 def panel(session: Session, name: str | None = None) -> None:
     """Choose the panel under the grid"""
-    panels = list(Panel)
+    # The band of other seeds is slow to make, so it is shown only when asked for by name.
+    panels = [each for each in Panel if each is not Panel.TYPICAL or each is session.panel]
     following = panels[(panels.index(session.panel) + 1) % len(panels)]
     session.panel = look_up(name or following, by_name(Panel), "panel")
     if session.panel is Panel.CELL and session.selected is None:
@@ -52,9 +52,16 @@ def inspect(session: Session, *words: str) -> None:
     if session.selected is None and (not word or word in _WAYS):
         session.selected = Scene(session, session.run).agent
     elif session.selected is not None and (way := _WAYS.get(word)):
-        (row, col), (rows, columns) = world.position(session.selected), world.shape
-        row, col = min(max(row + way.down, 0), rows - 1), min(max(col + way.across, 0), columns - 1)
+        (row, col), (rows, columns) = world.position(session.selected), world.shown_shape
+        top = row // rows * rows
+        row, col = min(max(row + way.down, top), top + rows - 1), min(max(col + way.across, 0), columns - 1)
         session.selected = world.state(row, col)
     else:
         session.selected = world.state(*cell_named(session, words))
-    session.panel = Panel.CELL
+    session.panel = session.panel if session.editing else Panel.CELL
+
+
+@command("typical", only_shows=True)
+def typical(session: Session) -> None:
+    """Show this run's curve within the band of 100 other seeds"""
+    session.panel = Panel.STEP if session.panel is Panel.TYPICAL else Panel.TYPICAL

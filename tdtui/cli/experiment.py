@@ -1,0 +1,115 @@
+"""`tdtui experiment`: many seeds of several learners."""
+
+import csv
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tdtui.cli import options, output
+from tdtui.errors import TdtuiError, at
+from tdtui.quantities import counted, whole
+from tdtui.settings import SETTINGS, Settings, differences, find_setting
+
+if TYPE_CHECKING:
+    from tdtui.learning.experiment import Result
+
+# With more learners than this, curves are a tangle, and means against a setting say more.
+MOST_CURVES = 8
+
+
+@click.command()
+@click.argument("world")
+@click.option(
+    "--runs", metavar="R", default="100", show_default=True, help="Seeds for each learner, from --seed up."
+)
+@click.option("--episodes", metavar="N", default="500", show_default=True)
+@options.setting_options(multiple=True)
+@options.world_options
+@click.option(
+    "--metric", type=click.Choice(["return", "length", "error"], case_sensitive=False), help="What to plot."
+)
+@click.option("--against", metavar="SETTING|episode", help="What to plot it against.")
+@click.option("--threads", metavar="N", help="By default, all cores. The results don't depend on it.")
+@click.option("--csv", metavar="F.csv", help="Write a row for each learner and episode.")
+@click.option("--plot", metavar="F.png|F.svg", help="Write the plot. Needs the `plot` extra.")
+@options.force_option
+@options.ascii_option
+def experiment(world: str, **flags: Any) -> None:
+    """Run many seeds, and give means with confidence intervals.
+
+    Any setting can be repeated, or be a list: `-a sarsa -a q-learning --alpha 0.1,0.3,0.5`.
+    """
+    from tdtui.learning.experiment import Experiment, combinations
+    from tdtui.textfile import check_writable, user_path
+
+    opened = options.open_world(world, flags)
+    lists = {
+        each.name: [part.strip() for text in flags[each.field] for part in text.split(",")]
+        for each in SETTINGS
+    }
+    learners = combinations(opened, lists)
+    options.refuse_unused_policy(flags, learners)
+    against = _against(flags["against"], learners)
+    for name in ("csv", "plot"):
+        if flags[name]:
+            check_writable(user_path(flags[name]), flags["force"])
+    if flags["plot"] and user_path(flags["plot"]).suffix.lower() not in (".png", ".svg"):
+        raise TdtuiError("--plot: end the name with .png or .svg.")
+    if flags["plot"] and not find_spec("matplotlib"):
+        raise TdtuiError('--plot needs Matplotlib. In the clone, install it with `pip install ".[plot]"`.')
+    trial = Experiment(
+        opened, learners, whole(flags["runs"], "--runs", 1), whole(flags["episodes"], "--episodes", 1)
+    )
+
+    job = trial.running(flags["threads"] and whole(flags["threads"], "--threads", 1, 1024))
+    is_whole = output.patiently(job, lambda: (f"{counted(len(learners), 'learner')}", trial.progress))
+    for learner, seed in trial.diverged.items():
+        click.echo(f"Left out: {learner.label} with α {learner.alpha} diverged at seed {seed}.", err=True)
+    if not is_whole:
+        click.echo("Interrupted. These are the runs that had finished.", err=True)
+    if results := trial.results():
+        _report(opened.name, results, against, flags)
+    sys.exit(output.INTERRUPTED if not is_whole else 0 if results else 1)
+
+
+def _against(name: str | None, learners: Sequence[Settings]) -> str | None:
+    def is_numeric(name: str) -> bool:
+        return all(isinstance(getattr(each, find_setting(name).field), int | float) for each in learners)
+
+    varied = list(filter(is_numeric, differences(learners)))
+    if name is None:
+        return varied[0] if varied and len(learners) > MOST_CURVES else None
+    if name.lower() == "episode":
+        return None
+    with at("--against"):
+        if find_setting(name).name not in varied:
+            raise TdtuiError(
+                f"{find_setting(name).name} has no list of numbers to plot against. Give it one."
+            )
+    return name
+
+
+def _report(name: str, results: Sequence["Result"], against: str | None, flags: options.Flags) -> None:
+    from tdtui.drawing.summary import chart_of, csv_rows, draw_summary
+    from tdtui.textfile import user_path, writing
+
+    metric = flags["metric"] or (
+        "return" if any(each.settings.algorithm.learns_q for each in results) else "error"
+    )
+    look, width = output.terminal_look(flags["ascii"]), min(output.terminal_width(), 100)
+    title = f"{name}: {counted(results[0].runs, 'run')} of {counted(int(results[0].episodes[-1]), 'episode')}"
+    if flags["csv"]:
+        with writing(user_path(flags["csv"]), flags["force"]) as file:
+            csv.writer(file, lineterminator="\n").writerows(csv_rows(results))
+    if flags["plot"]:
+        from tdtui.drawing.figure import write_chart
+
+        path = user_path(flags["plot"])
+        with writing(path, flags["force"], binary=True) as file:
+            write_chart(chart_of(results, metric, against, 500), title, file, path.suffix[1:].lower())
+    output.print_lines(
+        [[look(title)], *draw_summary(results, chart_of(results, metric, against, 2 * width), width, look)]
+    )

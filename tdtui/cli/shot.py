@@ -1,0 +1,73 @@
+"""`tdtui shot`: the app's screen at any moment, as a file."""
+
+from typing import Any
+
+import click
+
+from tdtui.cli import options, output
+from tdtui.errors import TdtuiError, at
+from tdtui.quantities import number
+
+
+@click.command()
+@click.argument("world")
+@options.setting_options()
+@options.world_options
+@options.view_options
+@click.option(
+    "--then",
+    metavar="COMMANDS",
+    multiple=True,
+    help="One more frame after these. An SVG of several is animated.",
+)
+@click.option("--seconds", metavar="X", default="1", help="How long each frame stays.")
+@click.option("--size", metavar="COLUMNSxROWS", default="80x24", show_default=True)
+@options.look_options
+@click.option("-o", "--output", metavar="F.svg|F.txt", help="Without it, the screen is printed.")
+@options.force_option
+def shot(world: str, **flags: Any) -> None:
+    """Render the app's screen without a terminal."""
+    from tdtui.cli.opening import open_session
+    from tdtui.drawing.frame import draw_frame
+    from tdtui.drawing.geometry import Viewport
+    from tdtui.drawing.lines import text_of
+    from tdtui.drawing.look import Look, palette_for
+    from tdtui.drawing.svg import svg
+    from tdtui.learning.engine import Compile
+    from tdtui.teaching import commands
+    from tdtui.textfile import check_writable, user_path, write_text
+    from tdtui.ui.keys import hints
+
+    size, seconds = options.sides(flags["size"], 1000), number(flags["seconds"], "--seconds", 0.01, 3600)
+    if size[0] < 20 or size[1] < 5:
+        raise TdtuiError("--size: the smallest screen is 20x5.")
+    path = user_path(flags["output"]) if flags["output"] else None
+    if path and path.suffix.lower() not in (".svg", ".txt"):
+        raise TdtuiError(f"-o {path}: a shot is SVG or text. End the name with .svg or .txt.")
+    if path:
+        check_writable(path, flags["force"])
+    palette = palette_for(flags["theme"] == "light", "truecolor")
+    is_picture = path is not None and path.suffix.lower() == ".svg"
+    look = (
+        Look(palette, flags["ascii"])
+        if is_picture
+        else output.terminal_look(flags["ascii"])
+        if path is None
+        else Look(None, flags["ascii"])
+    )
+    session, first = open_session(world, flags, Compile.WHEN_WORTH_IT)
+    screens, viewports = [], (Viewport(), Viewport())
+    for flag, text in [
+        ("--do", "\n".join([*first, flags["do"]])),
+        *(("--then", text) for text in flags["then"]),
+    ]:
+        with at(flag):
+            commands.do(session, text)
+        screens.append(draw_frame(session, *size, look, viewports, hints(session)).lines())
+    lines = [line for screen in screens for line in screen]
+    if path is None:
+        output.print_lines(lines)
+    elif is_picture:
+        write_text(path, svg(screens, palette.papers[0], seconds), flags["force"])
+    else:
+        write_text(path, "".join(text_of(line).rstrip() + "\n" for line in lines), flags["force"])

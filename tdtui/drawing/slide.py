@@ -1,0 +1,40 @@
+"""The presenter's layout: the biggest cells that fit, the caption and the update."""
+
+from functools import lru_cache
+
+from tdtui.drawing.bars import Button
+from tdtui.drawing.lines import Line, fit, wrap
+from tdtui.drawing.look import Ink, Look, Paper
+from tdtui.teaching.lessons.presenter import Presenter
+from tdtui.teaching.scene import Scene
+
+# Long lines are hard to read from the back of a room.
+WIDEST_CAPTION = 110
+
+
+def caption(presenter: Presenter, index: int, width: int, look: Look) -> list[Line]:
+    paragraphs = presenter.lesson.slides[index].paragraphs
+    spans = (
+        [look(text, Ink.KEY if is_strong else Ink.TEXT, Paper.BAR) for text, is_strong in each]
+        for each in paragraphs
+    )
+    return [line for each in spans for line in wrap(each, min(width - 2, WIDEST_CAPTION))]
+
+
+@lru_cache(maxsize=8)
+def usual_caption_height(presenter: Presenter, width: int, look: Look) -> int:
+    """Most slides leave this much room, so that the grid stays where it is from one to the next."""
+    return min(max(len(caption(presenter, index, width, look)) for index in range(len(presenter.stages))), 4)
+
+
+def slide_header(presenter: Presenter, scene: Scene, width: int, look: Look) -> list[Button]:
+    title = presenter.slide.title or presenter.lesson.title
+    episode = scene.step.episode if scene.step else 1
+    place = look(f" episode {episode:,}  step {scene.now.step:,}  ", Ink.DIM, Paper.BAR)
+    count = look(f"{presenter.index + 1}/{len(presenter.stages)} ", Ink.STRONG, Paper.BAR)
+    tail = [place, count] if len(title) + len(place.text) + len(count.text) < width else [count]
+    room = width - sum(len(part.text) for part in tail)
+    return [
+        Button(fit([look(f" {title}", Ink.STRONG, Paper.BAR)], room, look, Paper.BAR)),
+        Button(tail, "pagedown"),
+    ]

@@ -1,0 +1,1 @@
+"""Checking a student's own learning loop, update by update."""

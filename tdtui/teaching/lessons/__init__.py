@@ -1,0 +1,1 @@
+"""Lessons: Markdown slides, with commands that set the scene for each."""

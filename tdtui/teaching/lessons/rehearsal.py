@@ -1,0 +1,71 @@
+"""Playing a lesson through before the class, which finds its mistakes and gives each slide's exact state."""
+
+import os
+from dataclasses import replace
+
+from tdtui.errors import TdtuiError, at, quoted
+from tdtui.learning.engine import Compile
+from tdtui.learning.run import Run
+from tdtui.teaching import commands
+from tdtui.teaching.commands.registry import Call
+from tdtui.teaching.lessons.parse import Lesson, Slide
+from tdtui.teaching.lessons.presenter import Presenter
+from tdtui.teaching.session import Session
+from tdtui.world.bundled import bundled_names
+
+MOST_STEPS_A_COMMAND = 200_000_000
+# More than this leaves no room for the grid at 80×24.
+MOST_CAPTION_LINES = 10
+_READS_A_FILE = ("world", "transitions", "open")
+
+
+def _confined(call: Call, lesson: Lesson) -> Call:
+    """Lessons are data. They write nothing, run no code, and find their files beside themselves."""
+    name, source = call.command.name, " ".join(call.words)
+    if call.command.writes or name == "slide":
+        raise TdtuiError(f"a lesson can't use `{name}`. Delete this command.")
+    if name not in _READS_A_FILE or (name == "world" and source.lower() in bundled_names()):
+        return call
+    if name == "world" and source.lower().startswith("gym:"):
+        # Making an env runs its code, and `gym:module:id` would import any module.
+        if not source[4:].lower().startswith(("frozenlake", "cliffwalking", "taxi")) or ":" in source[4:]:
+            raise TdtuiError(f"a lesson can't run the code of {quoted(source)}. Use a lake, a cliff or Taxi.")
+        return call
+    path = os.path.join(lesson.folder.absolute(), source)  # noqa: PTH118 (stays text, whatever it holds)
+    if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
+        raise TdtuiError(f"{quoted(source)} is not an ordinary file. Name a file beside the lesson.")
+    return replace(call, words=(path if os.path.exists(path) else source.replace("-", "./-", source == "-"),))  # noqa: PTH110
+
+
+def _perform(session: Session, call: Call) -> None:
+    run, first = session.run, session.run.steps
+    for _ in call.job(session):
+        if run.steps - first > MOST_STEPS_A_COMMAND:
+            raise TdtuiError(f"this goes on for over {MOST_STEPS_A_COMMAND:,} steps. Ask for less.")
+
+
+def _check_caption(slide: Slide) -> None:
+    lines = sum(-(-sum(len(span.text) for span in paragraph) // 74) for paragraph in slide.paragraphs)
+    if lines > MOST_CAPTION_LINES:
+        raise TdtuiError(
+            f"this caption takes {lines} lines at 80 columns, and {MOST_CAPTION_LINES} fit. Split the slide."
+        )
+
+
+def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, patient: bool = True) -> Session:
+    """A session at the lesson's first slide."""
+    session, stages = Session([Run("cliff")]), []
+    with at(lesson.name):
+        for slide in lesson.slides:
+            with at(f"line {slide.line}"):
+                _check_caption(slide)
+            session.pause()
+            for line, text in slide.commands:
+                with at(f"line {line}"):
+                    for call in commands.parse(text):
+                        _perform(session, _confined(call, lesson))
+            stages.append(session.stage())
+    shown = Session([Run("cliff", compile=mode)], patient)
+    shown.presenter = Presenter(lesson, stages)
+    shown.show_slide(0)
+    return shown

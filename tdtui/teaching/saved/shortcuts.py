@@ -1,0 +1,134 @@
+"""Checkpoints in a saved run, so that a long one resumes without a replay from step 0.
+
+They are no part of the format: those of another version of the loop are ignored, and the run is replayed.
+"""
+
+import zlib
+from base64 import b64decode, b64encode
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtui.learning.changes import Rebuild
+from tdtui.learning.kernel import FINGERPRINT
+from tdtui.learning.kernel.data import UNDECIDED, Position, Tables
+from tdtui.learning.moment import Moment
+from tdtui.learning.run import FOREVER, Run
+from tdtui.teaching.saved.values import require, settings_from, settings_record
+from tdtui.world.edits import all_actions
+
+# Up to here, a replay is as quick as reading checkpoints.
+WORTH_KEEPING = 100_000
+MOST_BYTES = 1_000_000
+
+
+def _packed(array: NDArray[Any]) -> str:
+    return b64encode(zlib.compress(array.astype(array.dtype.newbyteorder("<")).tobytes(), 1)).decode()
+
+
+def _unpacked(text: str, like: NDArray[Any]) -> NDArray[Any]:
+    try:
+        data = zlib.decompressobj().decompress(b64decode(text), like.nbytes + 1)
+    except zlib.error:
+        data = b""
+    return np.frombuffer(data, like.dtype.newbyteorder("<")).astype(like.dtype).reshape(like.shape)
+
+
+def _can_have_shortcuts(run: Run) -> bool:
+    changes = (change for made in run.history.changes.values() for change in made)
+    return run.now.memory is None and not any(isinstance(change, Rebuild) for change in changes)
+
+
+def shortcuts_of(run: Run) -> dict[str, Any] | None:
+    history, log = run.history, run.now.log
+    if history.horizon < WORTH_KEEPING or not _can_have_shortcuts(run):
+        return None
+    spread = run.fork(max(MOST_BYTES // run.now.size, 2)).history.checkpoints
+    near = [history.latest(step, FOREVER) for step in (run.steps, history.horizon)]
+    by_step = {moment.step: moment for moment in (*spread, *near) if moment.step}
+    checkpoints = [
+        {
+            "settings": settings_record(moment.settings),
+            "position": list(moment.position),
+            "arrays": [_packed(array) for array in (*moment.tables, moment.log.facts, moment.log.numbers)],
+        }
+        for _, moment in sorted(by_step.items())
+    ]
+    return {
+        "loop": FINGERPRINT,
+        "buckets": [_packed(log.bucket_returns), _packed(log.bucket_steps)],
+        "checkpoints": checkpoints,
+    }
+
+
+def add_shortcuts(run: Run, record: Any) -> None:
+    if not record or record["loop"] != FINGERPRINT or not _can_have_shortcuts(run):
+        return
+    first, kept = run.history.checkpoints[0], run.history.checkpoints
+    for text, buckets in zip(
+        record["buckets"], (first.log.bucket_returns, first.log.bucket_steps), strict=True
+    ):
+        buckets[:] = _unpacked(text, buckets)
+    for each in record["checkpoints"]:
+        likes = (*first.tables, first.log.facts, first.log.numbers)
+        *tables, facts, numbers = (
+            _unpacked(text, like) for text, like in zip(each["arrays"], likes, strict=True)
+        )
+        position = Position._make(
+            type(like)(x) for x, like in zip(each["position"], first.position, strict=True)
+        )
+        log = first.log._replace(facts=facts, numbers=numbers)
+        moment = replace(
+            first,
+            settings=settings_from(each["settings"]),
+            tables=Tables._make(tables),
+            position=position,
+            log=log,
+        )
+        require(
+            kept[-1].step < moment.step <= run.history.horizon
+            and moment.settings.label == first.settings.label
+        )
+        _check(moment)
+        kept.append(moment)
+
+
+def _check(moment: Moment) -> None:
+    world, mdp, position, tables = moment.world, moment.mdp, moment.position, moment.tables
+    counts = [
+        value for name, value in position._asdict().items() if isinstance(value, int) and name != "action"
+    ]
+    require(
+        all(0 <= count < FOREVER for count in counts)
+        and 0 <= position.alpha <= 1
+        and 0 <= position.epsilon <= 1
+    )
+    require(
+        world.acts[position.state]
+        and world.acts[position.start]
+        and UNDECIDED <= position.action < mdp.action_count[position.state]
+    )
+    require(
+        position.bucket
+        == np.searchsorted(moment.log.bucket_ends, position.episodes, "right")
+        < len(moment.log.bucket_ends) - 1024
+    )
+    require(
+        np.isfinite(tables.V).all()
+        and (np.isfinite(tables.Q) == mdp.available).all()
+        and (np.inf > tables.Q).all()
+    )
+    require(
+        (tables.visits >= 0).all()
+        and ((tables.greedy > 0) & (tables.greedy & ~all_actions(world) == 0))[world.acts].all()
+    )
+    for step in moment.recent(128):
+        require(
+            0 <= step.s2 < len(world.layout)
+            and step.s >= 0
+            and step.a >= 0
+            and 0 <= step.course < mdp.reward.shape[2]
+        )
+        require(step.action and step.a2 < max(len(world.actions(step.s2)), 1))
