@@ -61,13 +61,14 @@ def _question(scene: Scene, reveal: Reveal, width: int, look: Look) -> Blocks:
         look(f"{entry} = {figure(step.old)}", Ink.S),
         look(f"   α = {figure(step.alpha)}   γ = {figure(step.gamma)}   "),
     ]
+    rows: list[Line] = []
     if not step.terminated and scene.now.learns_q:
-        facts += _row(scene, "Q(s′,·)", step.s2, -1, Ink.S2, look)
+        rows += wrap(_row(scene, "Q(s′,·)", step.s2, -1, Ink.S2, look), width)
     elif not step.terminated:
         facts.append(look(f"V(s′) = {figure(step.ahead)}", Ink.S2))
     prompt = [look(f"What is the new {entry}? ", Ink.STRONG), look(reveal.typed + "_", Ink.KEY)]
     hint = look("   enter answers, space shows it", Ink.DIM)
-    return [(2, wrap(facts, width)), (7, [[]]), (1, [first_fitting([[*prompt, hint], prompt], width)])]
+    return [(2, wrap(facts, width) + rows), (7, [[]]), (1, [first_fitting([[*prompt, hint], prompt], width)])]
 
 
 def _held_back(scene: Scene, step: Step, width: int, look: Look) -> Blocks:
@@ -110,14 +111,16 @@ def draw_explanation(scene: Scene, width: int, height: int, look: Look) -> list[
     if step is None:
         return draw_welcome(scene, width, height, look)
     story = _story(scene, step)
-    told = wrap([look(story)], width)[: max(height - 4, 1) if step.has_update else height - 1]
+    told = wrap([look(story)], width)[: max(height - 3, 1) if step.has_update else height - 1]
+    # A long story squeezes the equation to two lines before it is cut itself.
+    room = height - 1 if len(told) < 2 else height - 1 - len(told)
     blocks: Blocks = [(1, [_transition(step, scene.phase, width, look)]), (3 if story else 8, told)]
     if scene.session.learning:
         blocks.append((2, [[look("Learning is off: no value changes.", Ink.DIM)]]))
     elif scene.reveal and scene.reveal.is_question:
         blocks += _question(scene, scene.reveal, width, look)
     elif step.has_update:
-        blocks.append((2, draw_equation(settings, step, scene.phase, width, height - 1, look)))
+        blocks.append((2, draw_equation(settings, step, scene.phase, width, room, look)))
         blocks += (_held_back if scene.reveal else _asides)(scene, step, width, look)
     elif step.is_waiting and (earlier := _settled(scene, step)):
         origin = f"step {earlier.number:,}, {earlier.world.place(earlier.s)} {earlier.action.arrow}"

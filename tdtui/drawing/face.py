@@ -109,7 +109,7 @@ def value_within(face: Face, room: int, look: Look) -> str:
             roomy(face.value, room) if room < 6 else fitted(face.value, room, 3 if room < 9 else 4)
         )
     initial = f"({fitted(face.value, room - 2)})"
-    return initial if face.value and len(initial) <= room else "·"
+    return initial if (face.value or room > 10) and len(initial) <= room else "·"
 
 
 def reward_within(face: Face, room: int) -> str:

@@ -1,6 +1,6 @@
 """How big the cells are, and which of them are on screen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tdtui.drawing.qcell import fits_compass
 from tdtui.world.model import Position, World
@@ -33,7 +33,7 @@ class Geometry:
     @property
     def merit(self) -> tuple[int, ...]:
         """More of the world first, then cells that can hold a number, then taller and wider cells."""
-        return self.rows * self.columns, self.has_numbers, self.cell_height, self.cell_width
+        return self.rows * self.columns + self.is_whole, self.has_numbers, self.cell_height, self.cell_width
 
 
 def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geometry:
@@ -60,7 +60,8 @@ def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geom
     arrows = [action.arrow for action in max(map(world.actions_on, world.cells_used), key=len)]
     if not per_action or fits_compass(arrows, cell_width, cell_height):
         return sized(cell_width, cell_height)
-    choices = [sized(max(min(across, 12), 6), min(max(len(arrows), cell_height), max(height - top, 1)))]
+    as_list = sized(max(min(across, 12), 6), min(max(len(arrows), cell_height), max(height - top, 1)))
+    choices = [as_list if as_list.cell_height >= len(arrows) else replace(as_list, is_whole=False)]
     if fits_compass(arrows, 18, 3):
         choices.insert(0, sized(18 if len(arrows) > 4 else 12, 3 if len(arrows) > 2 else 1))
     return max(choices, key=lambda choice: choice.rows * choice.columns)

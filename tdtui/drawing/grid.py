@@ -96,7 +96,11 @@ def draw_legend(
         items.append([look("✗", Ink.BAD, bold=True), look(" wrong arrow", Ink.DIM)])
     if len(scenes) == 1 and view.shows_route(scene):
         items.append(route_legend(scene, look))
-        if scene.route.ending is Ending.LOOPS and scene.session.shows_agent:
+        if (
+            scene.route.ending is Ending.LOOPS
+            and scene.session.shows_agent
+            and not scene.session.is_presenting
+        ):
             items.append([look("o", Ink.KEY), look(" why", Ink.DIM)])
     notes = []
     if not geometry.is_whole:
@@ -115,7 +119,7 @@ def draw_legend(
         notes.append("↑n wind")
     if geometry.cell_height == 1:
         notes.append("┼ ├ └ ties")
-    if scene.session.shows_agent:
+    if scene.session.shows_agent and not scene.session.editing:
         notes += ["● agent", "• trail", "S start", "r= reward"]
     line: Line = []
     for item in [*items, *([look(note, Ink.DIM)] for note in notes)]:

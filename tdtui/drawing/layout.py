@@ -9,7 +9,7 @@ from tdtui.teaching.session import Panel
 from tdtui.world.model import World
 
 # Heights and widths of panels, title included.
-TWO_ROWS = 17
+TWO_ROWS = 16
 WIDE, NARROW = 69, 51
 
 
@@ -107,7 +107,7 @@ def _placed(geometry: Geometry, count: int, beside: bool, width: int, top: int) 
 def _panels(area: Box, focus: Panel, learners: int, step_height: int) -> tuple[tuple[Panel, Box], ...]:
     is_narrow = focus in (Panel.CODE, Panel.RECENT)
     second = Panel.CURVE if focus is Panel.STEP or is_narrow else focus
-    first_height = min(max(area.height // 2, 9 + (area.height > 16)), 12) + (
+    first_height = min(max(area.height // 2, 9 + (area.height > 15)), 12) + (
         2 * (learners > 1) if area.height > 20 else 0
     )
     if focus is Panel.CELL:

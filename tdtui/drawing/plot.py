@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tdtui.drawing.lines import Line
-from tdtui.drawing.look import Ink, Look
+from tdtui.drawing.look import Ink, Look, Paper
 from tdtui.teaching.figures import fitted
 from tdtui.world.mdp import Floats, Ints
 
@@ -109,28 +109,27 @@ def draw_plot(
         # Where two lines meet they take turns, so that neither hides the other.
         drawn &= (glyphs == ord(" ")) | (np.arange(columns) % 2 == 0)
         glyphs, owners = np.where(drawn, glyph, glyphs), np.where(drawn, index, owners)
+    inside = np.zeros((rows, columns), bool)
     if band:
-        lowest, highest = (
+        low_edge, high_edge = (
             _trace(edge, x_range, low, high, (rows, columns), False).argmax(axis=0) for edge in band
         )
-        is_inside = (
-            (np.arange(rows)[:, None] >= highest)
-            & (np.arange(rows)[:, None] <= lowest)
-            & (glyphs == ord(" "))
-        )
-        glyphs, owners = (
-            np.where(is_inside, ord(look.either("░", ":")), glyphs),
-            np.where(is_inside, -1, owners),
-        )
+        inside = (np.arange(rows)[:, None] >= high_edge) & (np.arange(rows)[:, None] <= low_edge)
+        glyphs = np.where(inside & (glyphs == ord(" ")), ord(look.either("░", ":")), glyphs)
+        owners = np.where(glyphs == ord(look.either("░", ":")), -1, owners)
     labels = {rows - 1: look.either("≤", "<") * clipped + fitted(low, 5), 0: fitted(high, 5)}
     if high == low:
         labels = {round((rows - 1) / 2): fitted(high, 5)}
     lines = []
     for row in range(rows):
         text = "".join(map(chr, glyphs[row].tolist()))
-        edges = [0, *(np.flatnonzero(np.diff(owners[row])) + 1).tolist(), columns]
+        edges = [0, *(np.flatnonzero(np.diff(2 * owners[row] + inside[row])) + 1).tolist(), columns]
         runs = (
-            look(text[a:b], Ink.FAINT if owners[row, a] < 0 else INKS[owners[row, a] % len(INKS)])
+            look(
+                text[a:b],
+                Ink.FAINT if owners[row, a] < 0 else INKS[owners[row, a] % len(INKS)],
+                Paper.NOTICE if inside[row, a] and look.palette else Paper.PAGE,
+            )
             for a, b in pairwise(edges)
         )
         lines.append([look(labels.get(row, "").rjust(_AXIS - 1), Ink.DIM), look(" │", Ink.FAINT), *runs])

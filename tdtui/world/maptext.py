@@ -98,7 +98,7 @@ def _split_below_size(rows: list[Row], splitter: Splitter) -> list[Row]:
         if size and len(rows) > count:
             body = splitter.split(rows[count:])
             shape = sorted([len(trimmed := _without_padding(body)), len(trimmed[0].cells) if trimmed else 0])
-            could_be_a_row = count == 1 and len(body[0].cells) == (2 if size[2] else len(head))
+            could_be_a_row = count == 1 and len({len(row.cells) for row in splitter.split(rows)}) == 1
             if shape == sorted([int(size[1]), int(size[2] or size[1])]) and not could_be_a_row:
                 return body
     return splitter.split(rows)

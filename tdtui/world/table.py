@@ -31,7 +31,9 @@ def checked(table: Table, starts: Sequence[int]) -> Table:
 
     def outcomes(s: int, a: int) -> list[Transition]:
         found = [
-            (float(p), int(s2), number(r, "a reward"), bool(ended)) for p, s2, r, ended in table[s][a] if p
+            (float(p), int(s2), number(float(r), "a reward"), bool(ended))
+            for p, s2, r, ended in table[s][a]
+            if p
         ]
         is_sound = all(p > 0 and 0 <= s2 < len(table) for p, s2, _, _ in found)
         if not (is_sound and math.isclose(sum(p for p, *_ in found), 1, abs_tol=1e-6)):

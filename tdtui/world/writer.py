@@ -111,7 +111,7 @@ def _document(world: World, source: str, explicit: bool) -> str:
         if value != before[rule]:
             _put(document, rule.replace("-", "_"), value)
     for key, rows in (("map", _symbols(world)), ("policy", None if world.policy is None else _arrows(world))):
-        text = rows and tomlkit.string(f"\n{_drawing(rows)}\n", multiline=True)
+        text = rows and tomlkit.value('"""\n' + re.sub(r'(["\\])', r"\\\1", _drawing(rows)) + '\n"""')
         _put(document, key, tomlkit.item(rows).multiline(True) if explicit and rows else text)
     declared = {
         symbol: declared_cell(symbol, table, world.number_kind) for symbol, table in file.cells().items()

@@ -145,7 +145,7 @@ async def test_picking_an_algorithm_and_getting_the_old_run_back():
 async def test_picking_a_world_with_a_preview_or_a_file():
     Path("mine.txt").write_text("[/] not [b]bold\n\nS.G")
     async with open_app() as app:
-        await app.press("w", "down")
+        await app.press("w", "down", "down")
         assert "A small prize is one step away" in app.text()
         await app.press("enter")
         assert "Bridge" in app.lines()[0]

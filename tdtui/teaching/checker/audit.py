@@ -24,6 +24,11 @@ TIME_LIMIT = (
 _CONFIRMATIONS = 3
 
 
+Read = Callable[[Key], float]
+# The old and the new value of each entry that has changed.
+Changes = dict[Key, tuple[float, float]]
+
+
 @dataclass
 class Episode:
     number: int
@@ -57,11 +62,11 @@ class Finding:
     seen: Seen
     problem: Problem
     key: Key
-    changed: dict[Key, tuple[float, float]]
+    changed: Changes
     causes: list[str]
 
 
-def _overlaid(read: Callable[[Key], float], key: Key, value: float) -> Callable[[Key], float]:
+def _overlaid(read: Read, key: Key, value: float) -> Read:
     return lambda wanted: value if wanted == key else read(wanted)
 
 
@@ -85,7 +90,7 @@ class Audit:
     def key(self, seen: Seen) -> Key:
         return seen.s, seen.a if self.algorithm.learns_q else 0
 
-    def _problems(self, seen: Seen, read: Callable[[Key], float]) -> Iterator[Problem]:
+    def _problems(self, seen: Seen, read: Read) -> Iterator[Problem]:
         """Each way to read the update that a correct loop might mean."""
         row = [read((seen.s2, action)) for action in range(self.actions)]
         for terminated, alpha in product(
@@ -101,54 +106,66 @@ class Audit:
         size = abs(problem.old) + problem.alpha * (abs(problem.reward) + abs(problem.answers()[0].ahead))
         return (4e-3 * size + 1e-7) if is_half else (1e-6 * size + 1e-37)
 
-    def observe(self, now: Snapshot) -> Finding | None:
-        """Account for what has changed since the last look."""
-        before, self.table = self.table, now
-        keys = now.changes_since(before)
-        if not keys:
-            return None
+    def _reader(self, before: Snapshot, guess: float = 0.0) -> Read:
+        """The table as it was `before`. A missing entry stands for the table's default, or else for `guess`."""
         own = {self.key(seen) for seen in self.open}
 
         def read(key: Key) -> float:
             value = before.get(key)
-            # An entry that appears without being updated was only being initialised.
-            value = now.get(key) if value is None and key not in own else value
-            return (self._default or 0.0) if value is None else value
+            if value is None and self._default is None and key not in own:
+                value = self.table.get(
+                    key
+                )  # It has appeared without an update, so this is how it was initialised.
+            return value if value is not None else guess if self._default is None else self._default
 
-        changed = {
-            key: (read(key), new) for key in keys if (new := now.get(key)) is not None and new != read(key)
+        return read
+
+    def _changes(self, keys: list[Key], read: Read) -> Changes:
+        # Setting a terminal's values to 0 is one way not to bootstrap from it.
+        terminals = {seen.s2 for seen in self.open if seen.terminated} - {seen.s for seen in self.open}
+        pairs = {key: (read(key), self.table.get(key) or 0.0) for key in keys}
+        return {
+            key: (old, new)
+            for key, (old, new) in pairs.items()
+            if old != new and not (key[0] in terminals and new == 0)
         }
+
+    def observe(self, now: Snapshot) -> Finding | None:
+        """Account for what has changed since the last look."""
+        before, self.table = self.table, now
+        keys, read = now.changes_since(before), self._reader(before)
+        changed = self._changes(keys, read)
         if not changed or not self.open:
             return None
-        is_guess = self._default is None and any(before.get(key) is None for key in changed)
-        is_guess |= self._default is None and any(
-            now.get((seen.s2, a)) is None for seen in self.open for a in range(self.actions)
-        )
+        is_new = any(before.get(key) is None for key in changed)
+        is_missing = any(now.get((seen.s2, a)) is None for seen in self.open for a in range(self.actions))
+        is_guess = self._default is None and self._confirmed < _CONFIRMATIONS and (is_new or is_missing)
         for first, last in dict.fromkeys([(0, len(self.open)), (0, 1), (len(self.open) - 1, len(self.open))]):
-            if self._explains(self.open[first:last], read, changed):
-                self._confirmed += is_guess
-                self._is_late = last < len(self.open)
-                passed, made, self.open = self.open[:first], self.open[first:last], self.open[last:]
-                findings = [self._pass_over(seen, read) for seen in passed] + [
-                    self._accept(seen, True) for seen in made
+            passed, made = self.open[:first], self.open[first:last]
+            if not self._explains(made, read, changed):
+                continue
+            if is_guess:
+                # The update bears 0 out only if no value near 0 would explain it as well.
+                witness = [seen for seen in made if self.key(seen) in changed][-1:]
+                fits = [
+                    self._explains(witness, self._reader(before, guess), changed)
+                    for guess in (-0.01, 0.01, 0)
                 ]
-                return next(filter(None, findings), None)
+                self._confirmed += fits == [False, False, True]
+            self._is_late, self.open = last < len(self.open), self.open[last:]
+            findings = [self._pass_over(seen, read) for seen in passed] + [
+                self._accept(seen, True) for seen in made
+            ]
+            return next(filter(None, findings), None)
         finding = self._diagnose(read, changed)
-        is_sure = (
-            not is_guess
-            or self._confirmed >= _CONFIRMATIONS
-            or (finding.causes and all(before.get(key) is not None for key in changed))
-        )
-        if is_sure:
+        if not is_guess:
             return finding
         self.unchecked += 1
         finding.seen.episode.has_learnt = self.has_learnt = True
         self.open = self.open[self.open.index(finding.seen) + 1 :]
         return None
 
-    def _explains(
-        self, made: Sequence[Seen], read: Callable[[Key], float], changed: dict[Key, tuple[float, float]]
-    ) -> bool:
+    def _explains(self, made: Sequence[Seen], read: Read, changed: Changes) -> bool:
         if not changed.keys() <= {self.key(seen) for seen in made}:
             return False
         seen, rest = made[0], made[1:]
@@ -182,7 +199,7 @@ class Audit:
             episode.accepted.clear()
         return episode.skipped if episode.has_learnt else None
 
-    def _pass_over(self, seen: Seen, read: Callable[[Key], float]) -> Finding | None:
+    def _pass_over(self, seen: Seen, read: Read) -> Finding | None:
         """A transition that changed nothing: rightly, or in evaluation, or by mistake."""
         episode, key = seen.episode, self.key(seen)
         if episode.skipped:
@@ -190,12 +207,11 @@ class Audit:
             return None
         if self._explains([seen], read, {}):
             return self._accept(seen, False)
-        if seen.is_last or (
-            self._default is None
-            and self.table.get(key) is None
-            and self._confirmed < _CONFIRMATIONS
-            and self.right
-        ):
+        needed = [(seen.s2, action) for action in range(self.actions)] * (not seen.terminated)
+        is_unsure = (
+            self._default is None and self._confirmed < _CONFIRMATIONS and self.table.get(key) is not None
+        )
+        if seen.is_last or (is_unsure and any(self.table.get(each) is None for each in needed)):
             return None
         cause = "never updating: this transition changed nothing in the table"
         cause += ". Does the loop `break` before its last update?" * seen.terminated
@@ -212,14 +228,11 @@ class Audit:
     def retire(self, keep: int) -> Finding | None:
         """Give up waiting for the updates of all but the last `keep` transitions."""
         while len(self.open) > keep:
-            if finding := self._pass_over(
-                self.open.pop(0),
-                lambda key: (self._default or 0.0) if (value := self.table.get(key)) is None else value,
-            ):
+            if finding := self._pass_over(self.open.pop(0), self._reader(self.table)):
                 return finding
         return None
 
-    def _diagnose(self, read: Callable[[Key], float], changed: dict[Key, tuple[float, float]]) -> Finding:
+    def _diagnose(self, read: Read, changed: Changes) -> Finding:
         likeliest = self.open if self._is_late else self.open[::-1]
         seen = next((each for each in likeliest if self.key(each) in changed), likeliest[0])
         key, problems = self.key(seen), list(self._problems(seen, read))

@@ -87,7 +87,7 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             return
         audit = self._audit
         for seen in audit.open:
-            seen.alphas = [*self._alphas(seen.s, seen.a), *seen.alphas] or [0.0]
+            seen.alphas = [*self._alphas(seen.s, seen.a), *seen.alphas] or [1.0]
         self._raise(audit.observe(self._look()) or audit.retire(keep_open))
         if not audit.open or not audit.open[0].episode.accepted:
             self._recording.rebase_if_full(audit.table)

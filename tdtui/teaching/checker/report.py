@@ -43,7 +43,7 @@ def report(finding: Finding, right: int, names: Names) -> str:
     return "\n".join(
         [
             f"step {seen.number:,}, in episode {seen.episode.number:,}, is not {problem.algorithm.label}'s update. "
-            f"{counted(right, 'update')} before it passed.",
+            f"{counted(min(right, seen.number - 1), 'update')} before it passed.",
             f"  transition    {transition}",
             f"  table         {table}",
             f"  rule          {rule_text(Settings(problem.algorithm))}",

@@ -7,6 +7,8 @@ from inspect import signature
 import numpy as np
 
 from tdtui.errors import TdtuiError, by_name, look_up, printable
+from tdtui.learning.curve import BUCKETS_A_DOUBLING
+from tdtui.learning.exact import best_policy, policy_values
 from tdtui.learning.route import Ending
 from tdtui.learning.step import Step
 from tdtui.quantities import last_place, number, whole
@@ -15,6 +17,7 @@ from tdtui.teaching.figures import figure
 from tdtui.teaching.narration import REASONS
 from tdtui.teaching.scene import Scene
 from tdtui.teaching.session import Session
+from tdtui.world.mdp import Floats
 
 
 def _state(scene: Scene, row: str, col: str) -> int:
@@ -33,17 +36,19 @@ def _step(scene: Scene) -> Step:
     return scene.step
 
 
-def _mean_return(scene: Scene, first: str, last: str) -> float:
-    returns = scene.now.curve.returns[:2048]
-    return float(
-        np.mean(
-            returns[
-                whole(first, "an episode", 1, len(returns)) - 1 : whole(
-                    last, "an episode", int(first), len(returns)
-                )
-            ]
-        )
+def _mean(each_episode: Floats, first: str, last: str) -> float:
+    known = min(len(each_episode), 2 * BUCKETS_A_DOUBLING)
+    start = whole(first, "the first episode", 1, known)
+    return float(each_episode[start - 1 : whole(last, "the last episode", start, known)].mean())
+
+
+def _earns(scene: Scene) -> float:
+    """The exact return of the policy that the run aims at, exploring as it does."""
+    now = scene.now
+    exact = policy_values(
+        now.world, scene.target.solve().exact.arrows, now.settings.gamma, now.position.epsilon * now.learns_q
     )
+    return float(exact.values[now.world.starts].mean())
 
 
 def _route_rows(scene: Scene) -> str:
@@ -75,7 +80,18 @@ QUANTITIES: dict[str, Callable[..., object]] = {
         len(scene.route.moves) if scene.route.ending is Ending.ENDS else scene.route.ending.name.lower()
     ),
     "route-rows": _route_rows,
-    "mean-return": _mean_return,
+    "mean-return": lambda scene, first, last: _mean(scene.now.curve.returns, first, last),
+    "mean-length": lambda scene, first, last: _mean(scene.now.curve.lengths, first, last),
+    "earns": _earns,
+    "best-return": lambda scene: (
+        best_policy(scene.world, scene.now.settings.gamma, 0.0).values[scene.world.starts].mean()
+    ),
+    "visits": lambda scene, row, col: scene.now.tables.visits[_state(scene, row, col)].sum(),
+    "nonzero": lambda scene: np.count_nonzero(scene.now.tables.V),
+    "alpha": lambda scene: scene.now.position.alpha,
+    "gamma": lambda scene: scene.now.settings.gamma,
+    "epsilon": lambda scene: scene.now.position.epsilon,
+    "planning": lambda scene: scene.now.settings.planning,
 }
 
 

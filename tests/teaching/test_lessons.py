@@ -1,0 +1,97 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tdtui import TdtuiError
+from tdtui.teaching.lessons.parse import load_lesson, parse_lesson
+from tdtui.teaching.lessons.rehearsal import rehearsed
+from tdtui.testing import open_app
+from tdtui.world.bundled import lesson_names
+
+LESSON = "# One\n\nHello **there**.\n\n```tdtui\nworld cross\n```\n\n"
+LESSON += "## Two\n\n```\nmove up  # a comment\nexpect steps 1\n```\n"
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_every_bundled_lesson_checks_out(cli, name):
+    assert "all true" in cli("lesson", name, "--check").stdout
+    assert all(any("expect" in text for _, text in slide.commands) for slide in load_lesson(name).slides)
+
+
+@pytest.mark.parametrize("name", lesson_names())
+async def test_a_clicker_alone_gives_the_lesson_forwards_and_backwards(name):
+    slides = load_lesson(name).slides
+    async with open_app(lesson=name, light=True) as app:
+        screens = []
+        for slide in slides:
+            screens.append(app.text())
+            caption = "".join(span.text for paragraph in slide.paragraphs for span in paragraph)
+            assert caption in " ".join(app.text().split())
+            assert app.app.board.frame.layout.geometry.is_whole
+            await app.press("pagedown")
+        for screen in screens[-2::-1]:
+            await app.press("pageup")
+            assert app.text() == screen
+
+
+async def test_a_lecturer_can_leave_the_script_and_return():
+    async with open_app(lesson="cliff") as app:
+        await app.press("space", "escape")
+        slide = app.text()
+        await app.press("enter", "space", "e", "v", "i", "w")
+        assert "esc to the lesson" in app.text()
+        await app.press("pagedown")
+        assert app.text() == slide
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LESSON.replace("\n", "\r\n"),
+        "---\ntitle: Mine\n---\n" + LESSON,
+        LESSON.replace("## Two", "---\n## Two"),
+        LESSON.replace("```tdtui", "~~~ TDTUI").replace("cross\n```", "cross\n~~~"),
+        LESSON.replace("Hello", "<!-- say hello -->\n\nHello"),
+    ],
+)
+def test_ordinary_markdown_gives_the_same_slides(text):
+    def gist(lesson):
+        return [
+            (slide.title, slide.paragraphs, [text for _, text in slide.commands]) for slide in lesson.slides
+        ]
+
+    Path("l.md").write_bytes(text.encode())
+    assert gist(load_lesson("l.md")) == gist(parse_lesson(LESSON))
+    assert [slide.title for slide in parse_lesson(LESSON).slides] == ["One", "Two"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("steps 1", "steps 2", "line 13: steps is 1, not 2"),
+        ("steps 1", "V 1 0 < -9", "line 13: V 1 0 is"),
+        ("move up", "mvoe up", "line 12: unknown command `mvoe`"),
+        ("move up", "save x", "line 12: a lesson can't use `save`"),
+        ("move up", "export values x.csv", "line 12: a lesson can't use `export`"),
+        ("move up", "write x.toml", "line 12: a lesson can't use `write`"),
+        ("world cross", "world gym:this:Thing-v0", "line 6: a lesson can't run the code"),
+        ("```tdtui", "```tdtiu", "line 5: the block is marked"),
+        ("steps 1\n```", "steps 1", "line 11: this block of commands is never closed"),
+        ("Hello", "word " * 200, "line 1: this caption takes"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line(old, new, said):
+    with pytest.raises(TdtuiError, match=re.escape(said)):
+        rehearsed(parse_lesson(LESSON.replace(old, new)))
+    assert list(Path().iterdir()) == []
+
+
+async def test_a_lesson_finds_its_world_beside_it_and_its_text_stays_text():
+    Path("class").mkdir()
+    Path("class/w.txt").write_text("S.G")
+    Path("class/l.md").write_text("# [bold]Hi[/]\n\nQ[s][a] \x1b[31m\n\n```\nworld w.txt\n```\n")
+    async with open_app(lesson="class/l.md") as app:
+        assert "[bold]Hi[/]" in app.text()
+        assert "Q[s][a]  [31m" in app.text()
+        assert "GOAL" in app.cell(0, 2)

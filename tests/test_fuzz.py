@@ -1,0 +1,150 @@
+"""Whatever a reader is given, the only outcomes are a result or our own error.
+
+For a long run: uv run pytest tests/test_fuzz.py --hypothesis-profile long
+"""
+
+import json
+import re
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tdtui import Compile, Run, TdtuiError, load_world, parse_world
+from tdtui.drawing.frame import draw_frame
+from tdtui.drawing.geometry import Viewport
+from tdtui.drawing.look import Look
+from tdtui.learning.transitions import read_transitions
+from tdtui.teaching import commands
+from tdtui.teaching.lessons.parse import parse_lesson
+from tdtui.teaching.saved import checksum, read_saved, saved_text
+from tdtui.teaching.session import Session
+from tdtui.world.bundled import FOLDER
+
+SPLINTERS = st.sampled_from(
+    [*"\n \t,;|[]{}\"'=.#-+0159SGCx^é\x00", '"""', "nan", "1e999", "true", "[cells.S]", "to", "```", "²"]
+)
+WORD_LIST = """
+    0 1 2 -1 3 99 1/2 nan on off up right exit slip wall goal +3 floor:2 alpha gamma seed lambda n-step planning
+    sarsa td0 double-q monte-carlo policy optimal step episode cell q error V route wind moves king force f.csv
+    cross windy gym:Taxi-v4 maximization-bias values back flip 0.5 ² ; ' ( \0
+"""
+WORDS = st.sampled_from(WORD_LIST.split())
+JUNK = st.sampled_from([None, -1, 0, 1, 7, 10**30, 0.5, float("nan"), "", "x", [], {}, [[]], [1], True])
+
+
+@st.composite
+def mangled(draw, texts):
+    text = draw(st.sampled_from(texts))
+    for _ in range(draw(st.integers(1, 4))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(SPLINTERS) * draw(st.integers(0, 2)) + text[at + draw(st.integers(0, 6)) :]
+    return text
+
+
+def look_at(session):
+    draw_frame(session, 120, 36, Look(), [Viewport(), Viewport()], []).lines()
+
+
+def do(session, text):
+    """Commands may go on for ever, so each gets only so much work."""
+    with suppress(TdtuiError):
+        commands.start(session, text)
+        for _ in range(30):
+            session.work(0.01)
+    session.interrupt()
+
+
+WORLDS = [
+    re.sub(r"(?m)^(# |description).*\n", "", path.read_text("utf-8"))
+    for path in sorted(FOLDER.glob("*.toml"))
+]
+
+
+@given(
+    st.one_of(
+        mangled([*WORLDS, "S.#\n..G", "Title here\n\n2 3\nS,,#\n,,G", '["SF", "FG"]']),
+        st.lists(SPLINTERS).map("".join),
+    )
+)
+def test_worlds(text):
+    with suppress(TdtuiError):
+        look_at(Session([Run(parse_world(text)).learn(steps=20)]))
+
+
+@given(st.binary(max_size=40))
+def test_world_files(data):
+    Path("w").write_bytes(data)
+    with suppress(TdtuiError):
+        assert load_world("w").acts.any()
+
+
+@given(st.data())
+def test_commands(data):
+    session = Session([Run("four-by-three", compile=Compile.NEVER)])
+    for _ in range(12):
+        offers = [
+            text
+            for text, _ in commands.completions(session)
+            if text != "typical" and "panel typical" not in text
+        ]
+        words = data.draw(st.lists(WORDS, max_size=3) | st.just([]))
+        do(session, " ".join([data.draw(st.sampled_from(offers)), *words]))
+        look_at(session)
+
+
+@given(mangled([(FOLDER / "lessons/td0.md").read_text("utf-8")[:900]]))
+def test_lessons(text):
+    session = Session([Run("cliff", compile=Compile.NEVER)])
+    with suppress(TdtuiError):
+        for slide in parse_lesson(text).slides:
+            for _, line in slide.commands:
+                do(session, line)
+
+
+@given(
+    mangled(
+        ["step,row,col,action,reward,next_row,next_col,next_action,terminated\n1,3,0,up,-1,2,0,up,False\n"]
+    )
+)
+def test_transitions(text):
+    Path("t.csv").write_text(text, "utf-8")
+    with suppress(TdtuiError):
+        run = Run("cliff", "sarsa")
+        assert [run.feed(each) for each in read_transitions(Path("t.csv"), run.world, True)]
+
+
+def places(data, path=()):
+    yield path
+    for key, value in (
+        data.items()
+        if isinstance(data, dict)
+        else islice(enumerate(data), 14)
+        if isinstance(data, list)
+        else ()
+    ):
+        yield from places(value, (*path, key))
+
+
+SAVED = [
+    (Path(__file__).parent / "data/format-1.tdtui").read_text(),
+    saved_text(Session([Run("cross", "sarsa", compile=Compile.NEVER).learn(steps=100_000)]).lineup),
+]
+
+
+@given(st.sampled_from(SAVED), st.data())
+def test_saved_runs_even_with_a_matching_checksum(text, data):
+    file = json.loads(text)
+    *path, last = data.draw(st.sampled_from(list(places(file["content"]))[1:]))
+    holder = file["content"]
+    for key in path:
+        holder = holder[key]
+    holder[last] = data.draw(JUNK)
+    Path("r.tdtui").write_text(json.dumps(file | {"checksum": checksum(file["content"])}))
+    with suppress(TdtuiError):
+        read_saved(Path("r.tdtui"), Compile.NEVER)
+        session = Session([Run("cliff", compile=Compile.NEVER)])
+        do(session, "open r.tdtui; step 9")
+        look_at(session)
