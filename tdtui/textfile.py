@@ -1,6 +1,7 @@
 """Reading and writing users' text files."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -30,6 +31,11 @@ def read_text(path: Path, most_megabytes: int) -> str:
     if text is None or "\0" in str(text):
         raise TdtuiError("this is not a text file. Save it as plain text or CSV, in UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_pasted(text: str) -> str:
+    """Without what copying from a web page adds: no-break spaces, and a Markdown fence around it."""
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text).replace("\xa0", " ")
 
 
 def _cause(error: Exception) -> str:

@@ -12,7 +12,7 @@ from tdtui.learning.kernel.data import LOG_LENGTH, NO_ACTION, RECORDED, Given
 from tdtui.learning.run import Run
 from tdtui.learning.step import Step
 from tdtui.quantities import number, whole
-from tdtui.textfile import read_text
+from tdtui.textfile import as_pasted, read_text
 from tdtui.world import events
 from tdtui.world.actions import ARROWS, Action
 from tdtui.world.cells import Kind
@@ -85,7 +85,7 @@ def _column(name: str) -> str:
 
 
 def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = text.split("\n")
+    lines = as_pasted(text).split("\n")
     # The header is the line, and the separator, that give the most of our column names.
     candidates = (
         (sum(_column(name) in COLUMNS for name in line.split(separator)), -index, separator)

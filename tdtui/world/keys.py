@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from tdtui.errors import TdtuiError, at, look_up, printable, quoted, suggestion
+from tdtui.textfile import as_pasted
 
 T = TypeVar("T")
 
@@ -111,7 +112,7 @@ def read_toml(text: str) -> Table:
             f"lists or tables are nested more than {DEEPEST} deep, which no world needs. Flatten them."
         )
     try:
-        values = tomllib.loads(text.replace("\xa0", " "))
+        values = tomllib.loads(as_pasted(text))
     except (ValueError, RecursionError) as error:
         raise TdtuiError(
             f'this is not valid TOML: {error}. Put text and fractions in straight quotes ("2/3"), the map '

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tdtui.errors import TdtuiError, at, by_name, look_up, quoted
 from tdtui.quantities import number, whole
 from tdtui.world.actions import MOST_ACTIONS
-from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, built_in_cell, is_number
+from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, built_in_cell, is_built_in, is_number
 from tdtui.world.keys import Table
 from tdtui.world.maptext import MapText
 
@@ -72,7 +72,7 @@ def legend_of(text: MapText, declared: Mapping[str, Cell], number_kind: Kind) ->
 
 
 def _refuse(symbol: str) -> Cell:
-    if len(symbol) > 1 or symbol == "+":
+    if symbol == "+" or all(map(is_built_in, symbol.replace("+", ""))):
         raise TdtuiError(
             f"{quoted(symbol)} is not one cell. Separate all the cells with spaces, or none of them; "
             "spaces are floor only inside an unbroken border of walls. A longer symbol needs `[cells.NAME]`."

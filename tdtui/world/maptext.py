@@ -11,6 +11,7 @@ from tdtui.quantities import counted
 from tdtui.world.rows import Row, Splitter
 
 MOST_CELLS = 1_000_000
+_NO_MAP = "there is no map. Draw one, a row to a line, such as `S..G`."
 _SEPARATORS = ' \t,;"'
 
 
@@ -29,7 +30,7 @@ class MapText:
 
 
 def find_map(lines: list[Row], splitter: Splitter, is_known: Callable[[str], bool]) -> MapText:
-    lines = [row for row in lines if not re.fullmatch(r"\s*(sep=.|```\w*|[-:| ]*\|-[-:| ]*)\s*", row.text)]
+    lines = [row for row in lines if not re.fullmatch(r"\s*(sep=.|[-:| ]*\|-[-:| ]*)\s*", row.text)]
     blocks = [list(block) for filled, block in groupby(lines, lambda row: bool(row.text.strip())) if filled]
     bodies = [_without_prose(block, is_known) for block in blocks]
     longest = max(bodies, key=lambda body: sum(len(row.text) for row in body), default=[])
@@ -39,7 +40,7 @@ def find_map(lines: list[Row], splitter: Splitter, is_known: Callable[[str], boo
     # With nothing but prose, the errors that follow say best what is wrong with it.
     rows = rows or max(blocks, key=len, default=[])
     if not any(row.text.strip(_SEPARATORS) for row in rows):
-        raise TdtuiError("there is no map. Draw one, a row to a line, such as `S..G`.")
+        raise TdtuiError(_NO_MAP)
     rows = _without_headers(_without_padding(_split_below_size(rows, splitter)))
     _check_rectangle(rows)
     top = blocks[0][0]
@@ -133,6 +134,8 @@ def _without_headers(rows: list[Row]) -> list[Row]:
 
 def _check_rectangle(rows: list[Row]) -> None:
     usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    if not usual:
+        raise TdtuiError(_NO_MAP)
     for row in rows:
         if len(row.cells) != usual:
             raise TdtuiError(

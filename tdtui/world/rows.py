@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from tdtui.errors import TdtuiError
+from tdtui.textfile import as_pasted
 from tdtui.world.cells import is_number
 
 _QUOTES = "\"'“”‘’"
@@ -85,7 +86,7 @@ def _fields(row: Row, separator: str) -> tuple[str, ...]:
 
 def numbered_lines(text: str, first_line: int, declared: Collection[str]) -> list[Row]:
     """The lines of `text`. A list pasted from Python or JSON gives a line for each of its items."""
-    text = text.replace("\xa0", " ").replace("\u200b", "").replace("\ufeff", "").replace("\x1a", "")
+    text = as_pasted(text).replace("\u200b", "").replace("\ufeff", "").replace("\x1a", "")
     if "[" in text and "[" not in declared:
         if pasted := _pasted_list(text, first_line):
             return pasted

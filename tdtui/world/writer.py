@@ -8,6 +8,7 @@ from typing import Any
 import tomlkit
 
 from tdtui.errors import TdtuiError
+from tdtui.textfile import as_pasted
 from tdtui.world.cells import Cell, built_in_cell
 from tdtui.world.edits import is_same, rules_of
 from tdtui.world.keys import is_toml, read_toml
@@ -30,7 +31,7 @@ def world_text(world: World) -> str:
 def _forms(world: World) -> Iterator[str]:
     yield world.text
     if is_toml(world.text):
-        source = world.text.replace("\xa0", " ")
+        source = as_pasted(world.text)
     else:
         above, below = _prose(world)
         separator = next((each for each in "\t;," if each in bare_map(world).rows[0].text.strip()), "")

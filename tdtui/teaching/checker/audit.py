@@ -211,7 +211,7 @@ class Audit:
         is_unsure = (
             self._default is None and self._confirmed < _CONFIRMATIONS and self.table.get(key) is not None
         )
-        if seen.is_last or (is_unsure and any(self.table.get(each) is None for each in needed)):
+        if seen.is_last or (is_unsure and any(read(each) == 0 for each in needed)):
             return None
         cause = "never updating: this transition changed nothing in the table"
         cause += ". Does the loop `break` before its last update?" * seen.terminated
