@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Makes every picture in the README and the docs: uv run docs/pictures/make.sh
+set -euo pipefail
+cd "$(dirname "$0")"
+
+frames=()
+for commands in step step step "goto 150" "goto 400" "goto 800" "goto 1400" "goto 2145" "goto 3000" "goto 4145" step step; do
+  frames+=(--then "$commands")
+done
+tdtui shot cliff "${frames[@]}" --seconds 1.2 -o cliff.svg --force
+
+# Each experiment in the docs is followed by its picture.
+grep -E '^tdtui experiment|^!\[' ../experiments.md | while read -r command && read -r picture; do
+  name=${picture##*/}
+  $command --plot "${name%)}" --force >/dev/null
+done

@@ -1,0 +1,87 @@
+"""Every method, and the app's work, on worlds of all sizes: uv run python -m tests.benchmarks.sizes"""
+
+from functools import partial
+
+from tdtui import Compile, Run, make, parse_world, solve
+from tdtui.drawing.frame import draw_frame
+from tdtui.drawing.geometry import Viewport
+from tdtui.drawing.look import Look
+from tdtui.teaching import commands
+from tdtui.teaching.session import Session
+from tdtui.world import generate
+from tests.benchmarks.measure import heading, seconds
+
+METHODS = {
+    "td0": {"algorithm": "td0"},
+    "sarsa": {"algorithm": "sarsa"},
+    "q": {},
+    "expected": {"algorithm": "expected-sarsa"},
+    "double": {"algorithm": "double-q"},
+    "mc": {"algorithm": "monte-carlo"},
+    "n=4": {"algorithm": "sarsa", "n_step": 4},
+    "λ=.5": {"algorithm": "sarsa", "lambda_": 0.5},
+    "plan 5": {"planning": 5},
+}
+
+
+def field(side, keys=""):
+    rows = "\n".join(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"])
+    return f'step_reward = -1\n{keys}\nmap = """\n{rows}\n"""'
+
+
+def texts():
+    for side in (10, 100, 500):
+        yield f"field {side}", field(side)
+        yield f"maze {side}", generate.maze(side, side, 1)
+        yield f"lake {side}", generate.lake(side, side, 1)
+        yield (
+            f"windy {side}",
+            field(side, f'moves = "king"\ngusts = true\nwind = {[col % 3 // 2 for col in range(side)]}'),
+        )
+
+
+def row(name, cells):
+    print(f"{name:<10}" + "".join(f"{cell:>9}" for cell in cells), flush=True)
+
+
+def rate(world, settings):
+    def learn(steps):
+        Run(world, alpha=0.1, compile=Compile.AT_ONCE, **settings).learn(steps=steps)
+
+    steps = 2_000_000 if "lambda_" in settings else 10_000_000
+    learn(1)
+    return f"{steps / seconds(partial(learn, steps)) / 1e6:.0f}"
+
+
+def waits(text):
+    def frame(command):
+        commands.do(session, command)
+        draw_frame(session, 200, 60, Look(), [Viewport()], []).lines()
+
+    def opened():
+        return Session([Run(parse_world(text), compile=Compile.AT_ONCE)], patient=False)
+
+    times = [seconds(opened)]
+    session = opened()
+    commands.do(session, "step 5000000")
+    times += [
+        seconds(partial(frame, command), 3)
+        for command in ("step", "back", "inspect down", "paint cliff 1 1; unedit")
+    ]
+    times += [seconds(lambda: make(session.world).P), seconds(lambda: solve(session.world))]
+    return [f"{each * 1e3:.0f}" for each in times]
+
+
+def main():
+    heading("Million transitions a second, set-up included")
+    row("", METHODS)
+    for name, text in texts():
+        row(name, map(partial(rate, parse_world(text)), METHODS.values()))
+    heading("Milliseconds, with a frame at 200×60 where there is one")
+    row("", ["open", "step", "back", "inspect", "2 edits", "env.P", "solve"])
+    for name, text in texts():
+        row(name, waits(text))
+
+
+if __name__ == "__main__":
+    main()
