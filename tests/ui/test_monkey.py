@@ -19,11 +19,7 @@ STARTS = [
     {"world": "windy-gusts", "ascii": True},
     {"world": "maximization-bias"},
 ]
-QUITS = ("q", "ctrl+c")
-NAMES = (
-    sorted({name for key in KEYS for name in key.names if name not in QUITS})
-    + ["enter", "escape", "down", "f"] * 4
-)
+NAMES = sorted({name for key in KEYS for name in key.names}) + ["enter", "escape", "down", "f"] * 4
 
 
 @pytest.mark.parametrize("seed", range(len(STARTS)))
@@ -32,6 +28,7 @@ async def test_nothing_crashes(seed):
     async with open_app(compile=Compile.NEVER, **STARTS[seed]) as driver:
         app = driver.app
         app.session.oracle.patient = False
+        app.exit = lambda: None  # The monkey can click on quit.
         for _ in range(EVENTS // len(STARTS)):
             kind, (width, height) = rng.random(), app.size
             x, y = rng.randrange(width), rng.randrange(height)
