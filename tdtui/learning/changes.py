@@ -17,11 +17,11 @@ class Retune:
 
     def apply(self, learner: Learner) -> None:
         now = learner.now
-        settings = now.live_settings.changed(self.changes)
+        settings, live = now.settings.changed(self.changes), now.live_settings.changed(self.changes)
         if not now.learns_q and settings.policy is Policy.OPTIMAL:
             now.tables.greedy[:] = fixed_policy(now.world, settings.policy, settings.gamma)
-        alpha = 0.0 if settings.alpha == ONE_OVER_N else settings.alpha
-        position = now.position._replace(alpha=float(alpha), epsilon=float(settings.epsilon))
+        alpha = 0.0 if live.alpha == ONE_OVER_N else live.alpha
+        position = now.position._replace(alpha=float(alpha), epsilon=float(live.epsilon))
         learner.adopt(replace(now, settings=settings, position=position))
 
 

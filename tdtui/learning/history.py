@@ -59,8 +59,10 @@ class History:
 
     def keep(self, now: Moment) -> None:
         self._allow_for(now)
-        if now.step % self._gap(now.step) == 0 and now.step > self.checkpoints[-1].step:
-            self.checkpoints.append(now.copy())
+        place = len(self.up_to(now.step))
+        has_room = place == len(self.checkpoints) or len(self.checkpoints) < self._room
+        if now.step % self._gap(now.step) == 0 and now.step > self.checkpoints[place - 1].step and has_room:
+            self.checkpoints.insert(place, now.copy())
             self.thin(self._room)
         elif now.step % self._nearby_gap == 0:
             self._nearby = [*self._nearby[1 - self._nearby_room :], now.copy()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any, TypeVar
 
 from tdtui.learning.background import Job, awaited, in_background
@@ -13,34 +14,32 @@ QUICK_S = 0.008
 
 
 class Oracle:
+    """A question is a function and its arguments. Asked again, it gets the same answer."""
+
     def __init__(self, patient: bool) -> None:
         """A patient oracle works the answer out on the spot."""
         self.patient = patient
         self.on_answer: Callable[[], object] = lambda: None
         self._answers: dict[Hashable, Future[Any]] = {}
 
-    @property
-    def is_thinking(self) -> bool:
-        return not all(answer.done() for answer in self._answers.values())
-
-    def _answer(self, question: Hashable, work: Callable[[], T]) -> Future[T]:
-        answer = self._answers.pop(question, None)
+    def _answer(self, work: Callable[..., T], arguments: tuple[Hashable, ...]) -> Future[T]:
+        answer = self._answers.pop((work, arguments), None)
         if answer is None:
-            answer = in_background(work)
+            answer = in_background(partial(work, *arguments))
             answer.add_done_callback(lambda _: self.on_answer())
         self._answers = dict(list(self._answers.items())[-REMEMBERED:])
-        self._answers[question] = answer
+        self._answers[work, arguments] = answer
         return answer
 
-    def ask(self, question: Hashable, work: Callable[[], T]) -> T | None:
+    def ask(self, work: Callable[..., T], *arguments: Hashable) -> T | None:
         """The answer, or None until `on_answer` has been called. One new question is taken at a time."""
-        is_new = question not in self._answers
-        if is_new and self.is_thinking and not self.patient:
+        is_new = (work, arguments) not in self._answers
+        if is_new and not self.patient and not all(answer.done() for answer in self._answers.values()):
             return None
-        answer = self._answer(question, work)
+        answer = self._answer(work, arguments)
         if is_new:
             wait([answer], timeout=QUICK_S)
         return answer.result() if self.patient or answer.done() else None
 
-    def waiting_for(self, question: Hashable, work: Callable[[], T]) -> Job[T]:
-        return awaited(self._answer(question, work))
+    def waiting_for(self, work: Callable[..., T], *arguments: Hashable) -> Job[T]:
+        return awaited(self._answer(work, arguments))

@@ -10,7 +10,6 @@ from tdtui.learning.arrows import chances
 from tdtui.learning.moment import Moment
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
-from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
 
@@ -86,11 +85,11 @@ def greedy_route(now: Moment, most_states: int) -> Route:
     return Route(loop[0], Ending.LOOPS, loop[1], certain)
 
 
-def worth(world: World, arrows: Ints, start: int, gamma: float) -> Worth:
+def worth(world: World, arrows: bytes, start: int, gamma: float) -> Worth:
     from tdtui.learning.chain import Chain, Model
 
     mdp = mdp_of(world)
-    model, policy = Model(mdp), chances(mdp, arrows)
+    model, policy = Model(mdp), chances(mdp, np.frombuffer(arrows, np.int64))
     met = Chain(model, policy).reached_from(np.arange(len(policy) + 1) == start)[:-1]
     chain = Chain(model, policy * met[:, None])
     return Worth(float(chain.values(gamma)[start]), float(chain.expected_steps()[start]))

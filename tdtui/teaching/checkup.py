@@ -48,7 +48,11 @@ def some_cells(world: World, which: Flags) -> str:
     return named if len(states) <= 4 else f"{named} and {len(states) - 4:,} more"
 
 
-def oddities(world: World) -> Iterator[str]:
+def oddities(world: World) -> list[str]:
+    return list(_oddities(world))
+
+
+def _oddities(world: World) -> Iterator[str]:
     from tdtui.learning.chain import Chain, Model
 
     mdp = mdp_of(world)

@@ -91,7 +91,7 @@ class Scene:
 
     @cached_property
     def truth(self) -> Truth | None:
-        return self.session.oracle.ask(self.target, self.target.solve)
+        return self.session.oracle.ask(Target.solve, self.target)
 
     @cached_property
     def route(self) -> Route:
@@ -101,10 +101,10 @@ class Scene:
     def worth(self) -> Worth | None:
         if self.route.ending is Ending.UNDECIDED or self.is_rushing:
             return None
-        world, arrows = self.world, self.now.greedy().copy()
-        start, gamma = self.now.position.start, self.now.settings.gamma
-        question = ("worth", world, arrows.tobytes(), start, gamma)
-        return self.session.oracle.ask(question, lambda: worth(world, arrows, start, gamma))
+        now = self.now
+        return self.session.oracle.ask(
+            worth, now.world, now.greedy().tobytes(), now.position.start, now.settings.gamma
+        )
 
     @cached_property
     def checkpoints(self) -> list[Moment]:
@@ -113,8 +113,7 @@ class Scene:
 
     @cached_property
     def best(self) -> Solution | None:
-        world, gamma = self.world, self.now.settings.gamma
-        return self.session.oracle.ask(("best", world, gamma), lambda: best_policy(world, gamma, 0.0))
+        return self.session.oracle.ask(best_policy, self.world, self.now.settings.gamma, 0.0)
 
     @cached_property
     def typical(self) -> "Typical | str":
@@ -128,18 +127,14 @@ class Scene:
             return "Finish an episode and pause, and this run is set among 100 other seeds."
         # Of a long run, only the beginning: a hundred times all of it would take too long.
         episodes = max(min(position.episodes, position.episodes * TYPICAL_STEPS // position.step), 1)
-        question = (first.world, first.settings, episodes, 20 * TYPICAL_STEPS)
-        found = self.session.oracle.ask(
-            question, lambda: typical(*question) or "Other seeds diverge, or never end."
-        )
+        found = self.session.oracle.ask(typical, first.world, first.settings, episodes, 20 * TYPICAL_STEPS)
         return found or "Running 100 other seeds…"
 
     @cached_property
     def oddities(self) -> list[str]:
         from tdtui.teaching.checkup import oddities
 
-        world = self.world
-        return self.session.oracle.ask(("odd", world), lambda: list(oddities(world))) or []
+        return self.session.oracle.ask(oddities, self.world) or []
 
 
 def scenes(session: Session) -> list[Scene]:

@@ -1,28 +1,26 @@
 """Everything that commands act on and screens show. The app itself holds none of it."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 from tdtui.errors import TdtuiError
 from tdtui.learning.background import Job, finish
-from tdtui.learning.engine import Compile
 from tdtui.learning.exact import best_policy
 from tdtui.learning.kernel.data import Given
 from tdtui.learning.oracle import Oracle
 from tdtui.learning.run import Run, opening
+from tdtui.quantities import counted
 from tdtui.settings import Policy, Settings, differences, label_among
 from tdtui.teaching.editor import Editor
 from tdtui.teaching.lessons.presenter import Presenter
 from tdtui.teaching.lineup import Lineup, Unit
 from tdtui.teaching.pace import Mode, Pace
 from tdtui.teaching.reveal import Reveal
+from tdtui.teaching.shelf import Shelf
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
-UNDO_DEPTH = 20
 # An episode is worth about this many steps, to a viewer's eye.
 STEPS_AN_EPISODE = 20
 
@@ -70,7 +68,7 @@ class Session:
         self.typed: list[str] = []
         self.progress: float | None = None
         self._playing: Job[None] | None = None
-        self._shelf: list[Lineup] = []
+        self._shelf = Shelf()
 
     @property
     def run(self) -> Run:
@@ -97,7 +95,7 @@ class Session:
 
     @property
     def has_unsaved_edits(self) -> bool:
-        editors = (lineup.editor for lineup in (self.lineup, *self._shelf))
+        editors = (lineup.editor for lineup in (self.lineup, *self._shelf.lineups))
         return self.presenter is None and any(editor and editor.has_unsaved_edits for editor in editors)
 
     def label(self, run: Run) -> str:
@@ -115,13 +113,15 @@ class Session:
 
     def work(self, seconds: float) -> bool:
         """Do a millisecond's work, `seconds` after the last call. Returns whether more is due at once."""
-        if self.job is None:
-            return self.pace.mode is not Mode.PAUSED and self._play(seconds)
         try:
+            if self.job is None:
+                return self.pace.mode is not Mode.PAUSED and self._play(seconds)
             next(self.job)
         except StopIteration:
             self._end_job()
         except TdtuiError:
+            if self.job is None:
+                self.pause()
             self._end_job()
             raise
         return True
@@ -174,8 +174,7 @@ class Session:
     def solving_policy(self, world: World, settings: Settings) -> Job[None]:
         if not settings.algorithm.learns_q and settings.policy is Policy.OPTIMAL:
             self.activity = "solving"
-            question = ("best", world, settings.gamma)
-            yield from self.oracle.waiting_for(question, lambda: best_policy(world, settings.gamma, 0.0))
+            yield from self.oracle.waiting_for(best_policy, world, settings.gamma, 0.0)
 
     def restarting(self, changes: Mapping[str, object]) -> Job[None]:
         self.stop_evaluating()
@@ -198,11 +197,8 @@ class Session:
     def shelve(self, news: str, has_edits: bool = False) -> None:
         horizon = self.run.history.horizon
         if (horizon or has_edits) and not self.learning:
-            # Older entries keep only their first and last checkpoints, so the shelf stays small.
-            older = [lineup.forked(checkpoints=2) for lineup in self._shelf[-1:]]
-            depth = max(min(UNDO_DEPTH, 2_000_000 // self.run.now.tables.Q.size), 2)
-            self._shelf = [*self._shelf[:-1], *older, self.lineup.forked()][-depth:]
-            news += f" Press u to get the old run back, with its {'edits' if has_edits else f'{horizon:,} steps'}."
+            self._shelf.put(self.lineup)
+            news += f" Press u to get the old run back, with its {'edits' if has_edits else counted(horizon, 'step')}."
         self.say(news)
 
     def before_changing(self) -> None:
@@ -216,50 +212,10 @@ class Session:
 
     def undo(self) -> None:
         self.stop_evaluating()
-        if not self._shelf:
-            raise TdtuiError("there is no earlier run to go back to. To undo a step, press b.")
-        restored = self._shelf.pop()
-        if self.run.history.horizon or self.editor.has_unsaved_edits:
-            # Nothing is lost by undoing either: the run left behind comes round again last.
-            self._shelf.insert(0, self.lineup.forked(checkpoints=2))
-        self._show(restored)
+        is_worth_keeping = self.run.history.horizon or self.editor.has_unsaved_edits
+        self._show(self._shelf.swap(self.lineup if is_worth_keeping else None))
         self.say(f"Back to the earlier run, at step {self.run.steps:,}.")
 
     def stop_evaluating(self) -> None:
         if self.learning:
             self.lineup, self.learning = self.learning, None
-
-    # Lessons
-
-    def stage(self) -> dict[str, Any]:
-        """All that a slide shows, safe from later changes."""
-        return _copied({name: getattr(self, name) for name in _STAGED}, self.mode)
-
-    def show_slide(self, index: int) -> None:
-        assert self.presenter is not None
-        vars(self).update(_copied(self.presenter.stages[index], self.mode))
-        self.presenter.index, self.presenter.is_off_script, self.notice = index, False, None
-
-
-_STAGED = (
-    "lineup",
-    "learning",
-    "pace",
-    "view",
-    "panel",
-    "selected",
-    "manual",
-    "editing",
-    "phases",
-    "quiz",
-    "held",
-)
-
-
-def _copied(stage: dict[str, Any], mode: Compile) -> dict[str, Any]:
-    lineups = {name: stage[name].forked(checkpoints=200) for name in ("lineup", "learning") if stage[name]}
-    for name, lineup in lineups.items():
-        lineups[name] = replace(lineup, editor=Editor.of(replace(lineup.leader.world, path=None)))
-        for run in lineup.runs:
-            run.learner.mode = mode
-    return stage | lineups | {"pace": copy(stage["pace"])}

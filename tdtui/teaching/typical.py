@@ -24,14 +24,14 @@ class Typical:
     beaten: int  # seeds with a worse mean than this run's
 
 
-def typical(world: World, settings: Settings, episodes: int, most_steps: int) -> Typical | None:
-    """None if the runs diverge or take too long. Seeds that do so are left out."""
+def typical(world: World, settings: Settings, episodes: int, most_steps: int) -> Typical | str:
+    """Or why there is none. Seeds that diverge or take too long are left out."""
     trial = Experiment(world, [settings], SEEDS, episodes, POINTS)
     trial.prepare()
     own, *others = (trial.curves(settings, settings.seed + offset, most_steps) for offset in range(SEEDS + 1))
     curves = np.array([each for each in others if each is not None])
     if own is None or not len(curves):
-        return None
+        return "These runs diverge, or their episodes take too long to repeat a hundred times."
     metric = 2 if not settings.algorithm.learns_q else 1 if np.ptp(curves[:, 0]) == 0 else 0
     weights = np.diff(trial.ends, prepend=0) * (1 if metric == 0 else -1)
     low, high = np.percentile(curves[:, metric], [5, 95], axis=0)

@@ -78,9 +78,3 @@ def as_world(source: WorldSource) -> World:
     from tdtui.world.gym import import_env
 
     return import_env(source)
-
-
-def reloaded(world: World) -> World:
-    """The world's file as it is now, with the same overrides."""
-    assert world.path is not None
-    return replace(load_world(world.path, **vars(world.overrides)), source=world.source)

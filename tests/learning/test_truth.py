@@ -37,7 +37,7 @@ def test_the_learnt_route_on_the_cliff():
     now = Run("cliff").learn(episodes=500).now
     route = greedy_route(now, 100)
     assert (route.ending, len(route.moves), route.last) == (Ending.ENDS, 13, 47)
-    found = worth(now.world, now.greedy(), 36, 1)
+    found = worth(now.world, now.greedy().tobytes(), 36, 1)
     assert (found.expected_return, found.expected_steps) == (-13, 13)
 
 

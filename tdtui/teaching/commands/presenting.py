@@ -3,6 +3,7 @@
 from tdtui.errors import TdtuiError
 from tdtui.quantities import whole
 from tdtui.teaching.commands.registry import command
+from tdtui.teaching.lessons.stage import show_slide
 from tdtui.teaching.session import Session
 
 
@@ -22,4 +23,4 @@ def slide(session: Session, where: str) -> None:
     # From off the script, either key first returns to the slide that was left.
     moves = {"next": not presenter.is_off_script, "back": -(not presenter.is_off_script), "here": 0}
     index = presenter.index + moves[where] if where in moves else whole(where, "the slide", 1, last + 1) - 1
-    session.show_slide(min(max(index, 0), last))
+    show_slide(session, min(max(index, 0), last))

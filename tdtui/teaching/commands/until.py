@@ -3,7 +3,7 @@
 from tdtui.errors import TdtuiError, look_up
 from tdtui.learning import stops
 from tdtui.learning.background import Job
-from tdtui.learning.exact import Solution, best_policy
+from tdtui.learning.exact import best_policy
 from tdtui.learning.run import Run
 from tdtui.learning.stops import STOPS, Stop
 from tdtui.quantities import number, whole
@@ -62,17 +62,12 @@ def _until_count(session: Session, unit: str, words: tuple[str, ...]) -> Job[Non
     session.say(f"Stopped at {'step' if unit == 'step' else 'the end of episode'} {count:,}.")
 
 
-def _solved(session: Session, run: Run) -> Job[Solution]:
-    world, gamma = run.world, run.settings.gamma
-    return session.oracle.waiting_for(("best", world, gamma), lambda: best_policy(world, gamma, 0.0))
-
-
 def _until_optimal(session: Session, stop: Stop) -> Job[Run]:
     runs = session.lineup.runs
     session.activity = "solving"
     best = []
     for run in runs:
-        best.append((yield from _solved(session, run)))
+        best.append((yield from session.oracle.waiting_for(best_policy, run.world, run.settings.gamma, 0.0)))
     session.activity = "until optimal"
     while True:
         watches = [stops.watch_for(stop, run.now, best=each) for run, each in zip(runs, best, strict=True)]

@@ -10,6 +10,7 @@ from tdtui.teaching import commands
 from tdtui.teaching.commands.registry import Call
 from tdtui.teaching.lessons.parse import Lesson, Slide
 from tdtui.teaching.lessons.presenter import Presenter
+from tdtui.teaching.lessons.stage import show_slide, stage_of
 from tdtui.teaching.session import Session
 from tdtui.world.bundled import bundled_names
 
@@ -64,8 +65,8 @@ def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, patient: bo
                 with at(f"line {line}"):
                     for call in commands.parse(text):
                         _perform(session, _confined(call, lesson))
-            stages.append(session.stage())
+            stages.append(stage_of(session))
     shown = Session([Run("cliff", compile=mode)], patient)
     shown.presenter = Presenter(lesson, stages)
-    shown.show_slide(0)
+    show_slide(shown, 0)
     return shown
