@@ -1,6 +1,7 @@
 """The command line. Each subcommand imports what it needs only when it runs."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from tdtui.cli import app, check, experiment, lesson, new, run, shot, solve, worksheet, worlds
+from tdtui.cli.output import INTERRUPTED
 from tdtui.errors import TdtuiError, quoted, suggestion
 from tdtui.world.bundled import bundled_names
 
@@ -35,6 +37,18 @@ class _Tdtui(click.Group):
         except TdtuiError as error:
             click.echo(f"tdtui: {error}", err=True)
             sys.exit(2)
+        except OSError as error:  # Files have their own messages, so this is standard output.
+            click.echo(f"tdtui: cannot write the output: {error.strerror}.", err=True)
+            sys.stdout = None
+            sys.exit(1)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed, and stays so)
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(INTERRUPTED)
 
 
 @click.group(

@@ -101,15 +101,17 @@ def _report(name: str, results: Sequence["Result"], against: str | None, flags: 
     )
     look, width = output.terminal_look(flags["ascii"]), min(output.terminal_width(), 100)
     title = f"{name}: {counted(results[0].runs, 'run')} of {counted(int(results[0].episodes[-1]), 'episode')}"
-    if flags["csv"]:
-        with writing(user_path(flags["csv"]), flags["force"]) as file:
-            csv.writer(file, lineterminator="\n").writerows(csv_rows(results))
-    if flags["plot"]:
-        from tdtui.drawing.figure import write_chart
+    try:
+        if flags["csv"]:
+            with writing(user_path(flags["csv"]), flags["force"]) as file:
+                csv.writer(file, lineterminator="\n").writerows(csv_rows(results))
+        if flags["plot"]:
+            from tdtui.drawing.figure import write_chart
 
-        path = user_path(flags["plot"])
-        with writing(path, flags["force"], binary=True) as file:
-            write_chart(chart_of(results, metric, against, 500), title, file, path.suffix[1:].lower())
-    output.print_lines(
-        [[look(title)], *draw_summary(results, chart_of(results, metric, against, 2 * width), width, look)]
-    )
+            path = user_path(flags["plot"])
+            with writing(path, flags["force"], binary=True) as file:
+                write_chart(chart_of(results, metric, against, 500), title, file, path.suffix[1:].lower())
+    finally:
+        # A full disk must not cost the result too.
+        chart = chart_of(results, metric, against, width // 2)
+        output.print_lines([[look(title)], *draw_summary(results, chart, width, look)])

@@ -67,21 +67,31 @@ def run(world: str, **flags: Any) -> None:
     is_whole = output.patiently(_learning(session, first, limits, flags["do"]), progress)
     session.interrupt()
     session.stop_evaluating()
-    notice = session.notice
-    for name in filter(flags.get, _WRITERS):
-        commands.do(session, f"{_WRITERS[name]} {shlex.quote(flags[name])}" + " force" * flags["force"])
-    session.notice = notice
-    if flags["trace"]:
-        is_whole &= output.patiently(_tracing(session, user_path(flags["trace"]), flags["force"]), progress)
     if not is_whole:
         click.echo(f"Interrupted. This is the result after {counted(session.run.steps, 'step')}.", err=True)
+    notice = session.notice
+    try:
+        for name in filter(flags.get, _WRITERS):
+            commands.do(session, f"{_WRITERS[name]} {shlex.quote(flags[name])}" + " force" * flags["force"])
+        if flags["trace"] and not output.patiently(
+            _tracing(session, user_path(flags["trace"]), flags["force"]), progress
+        ):
+            click.echo("Interrupted. The trace stops short.", err=True)
+            is_whole = False
+    finally:
+        # A full disk must not cost the result too.
+        session.notice = notice
+        _print(session, flags)
+    sys.exit(0 if is_whole else output.INTERRUPTED)
+
+
+def _print(session: "Session", flags: options.Flags) -> None:
     if flags["json"]:
         output.print_json(_as_json(session))
     else:
         from tdtui.drawing.printout import report
 
         output.print_lines(report(session, output.terminal_width(), output.terminal_look(flags["ascii"])))
-    sys.exit(0 if is_whole else output.INTERRUPTED)
 
 
 def _learning(
