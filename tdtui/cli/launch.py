@@ -10,6 +10,7 @@ import click
 
 from tdtui.cli import options
 from tdtui.errors import TdtuiError
+from tdtui.teaching.lineup import Lineup
 from tdtui.teaching.session import Session
 from tdtui.textfile import user_path, write_text
 
@@ -40,22 +41,34 @@ def launch(session: Session, first_commands: Sequence[str], flags: options.Flags
 
 
 def _say_how_to_return(session: Session, is_sudden: bool) -> None:
-    """A stray q must not cost a long run. One that no command line can make again is saved."""
-    from tdtui.teaching.saved import saved_text
-    from tdtui.teaching.script import command_line
-
+    """A stray q must not cost a long run, even one that a stray r has just replaced."""
     session.interrupt()
     session.stop_evaluating()
-    if session.presenter or not (session.run.history.horizon or (is_sudden and session.has_unsaved_edits)):
+    if session.presenter:
         return
-    words = command_line(session.lineup)
+    horizon = session.run.history.horizon
+    if horizon or (is_sudden and session.editor.has_unsaved_edits):
+        _offer(session.lineup, "this run", "last-run", session.view)
+    longest = max(session.shelf.lineups, key=lambda lineup: lineup.leader.history.horizon, default=None)
+    if longest and longest.leader.history.horizon > horizon:
+        _offer(longest, "the longer run that it replaced", "replaced-run", session.view)
+
+
+def _offer(lineup: Lineup, what: str, file_name: str, view: str) -> None:
+    """A run that no short command line can make again is saved."""
+    from tdtui.teaching.saved import SUFFIX, saved_text
+    from tdtui.teaching.script import command_line
+
+    words = command_line(lineup)
     if not words:
-        path = user_path(os.environ.get("XDG_STATE_HOME") or "~/.local/state") / "tdtui" / "last-run.tdtui"
+        path = (
+            user_path(os.environ.get("XDG_STATE_HOME") or "~/.local/state") / "tdtui" / (file_name + SUFFIX)
+        )
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_text(path, saved_text(session.lineup, session.view), overwrite=True)
+            write_text(path, saved_text(lineup, view), overwrite=True)
         except (OSError, TdtuiError) as error:
-            click.echo(f"tdtui: the run could not be kept: {error}", err=True)
+            click.echo(f"tdtui: {what} could not be kept: {error}", err=True)
             return
         words = ["tdtui", str(path)]
-    click.echo(f"To get this run back:\n  {shlex.join(words)}")
+    click.echo(f"To get back {what}:\n  {shlex.join(words)}")

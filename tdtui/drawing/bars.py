@@ -1,6 +1,6 @@
 """The lines across the screen: header, panel titles with the timeline, and footer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tdtui.drawing.lines import Line, fit, width_of
@@ -67,11 +67,19 @@ def header(scenes: Sequence[Scene], width: int, look: Look) -> list[Button]:
     def text(words: str, ink: Ink = Ink.TEXT) -> Line:
         return [look(words, ink, Paper.BAR)]
 
-    episode = scene.step.episode if scene.step else 1
+    def counts(shown: Callable[[int], str]) -> dict[int, Button]:
+        return {
+            3: Button(text(f" episode {shown(scene.episode)} "), "g"),
+            4: Button(text(f" step {shown(scene.now.step)} "), "g"),
+        }
+
+    def spare() -> int:
+        return width - sum(width_of(part.line) for part in parts.values())
+
     algorithm = scene.now.settings.label if len(scenes) == 1 else f"by {session.lineup.unit}"
-    # From the most dispensable to the least, as the ranks say.
+    # In their order on screen. When they don't fit, the lowest ranks go first.
     parts = {
-        3: Button(text(f" {scene.world.name[:30]} ", Ink.STRONG), "w"),
+        2: Button(text(f" {scene.world.name[:30]} ", Ink.STRONG), "w"),
         6: Button(text(f" {algorithm}  "), "a" if len(scenes) == 1 else "k"),
         5: Button(_settings(scene, look), "s"),
         0: Button(text(f" seed {scene.now.settings.seed} ", Ink.DIM), "s"),
@@ -79,13 +87,18 @@ def header(scenes: Sequence[Scene], width: int, look: Look) -> list[Button]:
         7: Button(
             text(f" {_status(session)} ", Ink.KEY if session.is_busy or session.manual else Ink.DIM), "p"
         ),
-        4: Button(text(f" episode {episode:,} "), "g"),
-        2: Button(text(f" step {scene.now.step:,} "), "g"),
+        **counts("{:,}".format),
     }
+    if spare() < 0:
+        del parts[0]
+    if spare() < 0:
+        parts |= counts(lambda count: figures.fitted(count, 4))
+    if 0 < -spare() <= width_of(parts[2].line) - 7:
+        parts[2] = Button(fit(parts[2].line, width_of(parts[2].line) + spare(), look), "w")
     for rank in sorted(parts)[:-1]:
-        if sum(width_of(part.line) for part in parts.values()) > width:
+        if spare() < 0:
             del parts[rank]
-    parts[9] = Button(text(" " * (width - sum(width_of(part.line) for part in parts.values()))))
+    parts[9] = Button(text(" " * spare()))
     return list(parts.values())
 
 

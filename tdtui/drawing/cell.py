@@ -133,6 +133,9 @@ def _draw_tall(canvas: Canvas) -> None:
         canvas.centre(row, note, Ink.DIM)
     else:
         canvas.centre(row, marker_within(face, width), marker_ink(face), bold=True)
+    if face.marker.endswith("●") and height >= 7 and width >= 12 and not canvas.look.ascii:
+        for row, half in enumerate(("▄██▄", "▀██▀"), height - 3):
+            canvas.centre(row, half, Ink.STRONG)
 
 
 @lru_cache(maxsize=8192)

@@ -80,7 +80,7 @@ def draw_equation(
     settings: Settings, step: Step, phase: Phase, width: int, height: int, look: Look
 ) -> list[Line]:
     # Enough digits to show that the value moved, if there is room for them.
-    moved = (n for n in range(4, 10) if phase is Phase.UPDATE and figure(step.old, n) != figure(step.new, n))
+    moved = (n for n in range(4, 7) if phase is Phase.UPDATE and figure(step.old, n) != figure(step.new, n))
     for digits in range(next(moved, 4), 2, -1):
         terms = _filled_in(settings, step, phase, digits, look)
         if sum(term.width for term in terms) + (digits + 14) * (height < 3) <= width:

@@ -46,9 +46,11 @@ def _row(scene: Scene, name: str, state: int, marked: int, ink: Ink, look: Look)
 
 def _story(scene: Scene, step: Step) -> str:
     said = narration.happenings(step, scene.phase) if scene.phase > Phase.CHOOSE else []
-    if scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question):
+    if not scene.session.learning and (
+        scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question)
+    ):
         said.append(narration.commitment(step))
-    if scene.phase is Phase.UPDATE or not step.has_update:
+    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.learning:
         said.append(narration.method_note(scene.now.settings, step))
     if scene.was_placed:
         said.append(f"Then placed at {scene.world.place(scene.agent)}.")

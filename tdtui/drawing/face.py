@@ -126,7 +126,7 @@ def marker_within(face: Face, room: int) -> str:
 
 
 def value_ink(face: Face) -> Ink:
-    return Ink.TEXT if face.visited else Ink.FAINT
+    return Ink.TEXT if face.visited else Ink.DIM
 
 
 def marker_ink(face: Face) -> Ink:

@@ -6,7 +6,7 @@ from typing import IO
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from tdtui.drawing.plot import value_range
+from tdtui.drawing.plot import LOG_FROM, value_range
 from tdtui.drawing.summary import Chart
 
 
@@ -26,6 +26,8 @@ def write_chart(chart: Chart, title: str, file: IO[bytes], kind: str) -> None:
         if is_clipped:
             axes.set_ylim(low, high + (high - low) / 15)
         axes.set(title=title, xlabel=chart.x_name, ylabel=chart.title)
+        if chart.lines[0][0].x[-1] > LOG_FROM.get(chart.x_name, float("inf")):
+            axes.set_xscale("log")
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         figure.legend(loc="outside right center", frameon=False)

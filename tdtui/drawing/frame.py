@@ -8,9 +8,10 @@ from tdtui.drawing.bars import Button, Hint
 from tdtui.drawing.geometry import Viewport
 from tdtui.drawing.grid import draw_grid, draw_legend, route_legend, shared_heat
 from tdtui.drawing.layout import Layout, arrange, arrange_slide
-from tdtui.drawing.lines import Box, Line, fit, width_of, wrap
+from tdtui.drawing.lines import Box, Line, first_fitting, fit, width_of, wrap
 from tdtui.drawing.look import Ink, Look, Paper
 from tdtui.drawing.panels import PANELS
+from tdtui.teaching.lineup import Unit
 from tdtui.teaching.scene import Scene, scenes
 from tdtui.teaching.session import Notice, Panel, Session
 from tdtui.teaching.views import View, view_of
@@ -119,7 +120,7 @@ def _put_grids(frame: Frame, shown: Sequence[Scene], view: View) -> None:
         if len(shown) > 1:
             is_stacked = layout.grids[0].x == layout.grids[1].x
             room = layout.legend.width - box.x if is_stacked else layout.legend.width // 2 - layout.grids[0].x
-            frame.put(Box(box.x, box.y - 1, room, 1), [_caption(scene, look)])
+            frame.put(Box(box.x, box.y - 1, room, 1), [_caption(scene, view, room, look)])
     frame.put(layout.legend, [draw_legend(shown, view, heat, layout.geometry, layout.legend.width, look)])
     frame.keys.append((layout.legend, "v"))
 
@@ -132,6 +133,12 @@ def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
         frame.put(inside, lines)
         if shown[0].session.is_presenting:
             if panel is not Panel.STEP:
+                # The rule takes the legend's line, so it must say what the grid shows too.
+                title = (
+                    f"Above: {view_of(shown[0].session).title(shown[0])}. Below: {title}"
+                    if len(shown) == 1
+                    else title
+                )
                 frame.clear(box.y)
                 frame.put(Box(box.x, box.y, box.width, 1), [bars.rule(title, box.width, look)])
         elif index or shown[0].session.editing:
@@ -141,23 +148,20 @@ def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
 
 
 def _put_notice(frame: Frame, notice: Notice) -> None:
-    """It covers the legend, and grows upwards, so that the panel stays readable."""
+    """It covers the legend and the rule under it. Only a longer one grows up over the grid."""
     look, paper = frame.look, Paper.ERROR if notice.is_error else Paper.NOTICE
     lines = wrap([look(notice.text, Ink.STRONG, paper)], frame.width - 2)[: max(frame.height - 2, 1)]
-    for y, line in enumerate(lines, max(min(frame.layout.legend.y, frame.height - 2) + 1 - len(lines), 0)):
+    for y, line in enumerate(
+        lines, max(min(frame.layout.legend.y + (len(lines) > 1), frame.height - 2) + 1 - len(lines), 0)
+    ):
         frame.clear(y)
         frame.put(Box(0, y, frame.width, 1), [fit([look(" ", paper=paper), *line], frame.width, look, paper)])
 
 
-def _caption(scene: Scene, look: Look) -> Line:
-    position = scene.now.position
-    other = (
-        f"step {position.step:,}"
-        if scene.session.lineup.unit == "episode"
-        else f"episode {scene.step.episode if scene.step else 1:,}"
-    )
-    return [
-        look(f" {scene.session.label(scene.run)}", Ink.STRONG),
-        look(f"  {other}  ", Ink.DIM),
-        *route_legend(scene, look),
-    ]
+def _caption(scene: Scene, view: View, width: int, look: Look) -> Line:
+    """Of one of two grids: its learner, and its own route or target."""
+    is_by_episode = scene.session.lineup.unit is Unit.EPISODE
+    name = look(f" {scene.session.label(scene.run)}  ", Ink.STRONG)
+    count = look(f"step {scene.now.step:,}  " if is_by_episode else f"episode {scene.episode:,}  ", Ink.DIM)
+    about = [look(view.title(scene))] if view.needs_truth else route_legend(scene, look)
+    return first_fitting([[name, count, *about], [name, *about], [name, count]], width)

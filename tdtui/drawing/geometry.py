@@ -33,7 +33,12 @@ class Geometry:
     @property
     def merit(self) -> tuple[int, ...]:
         """More of the world first, then cells that can hold a number, then taller and wider cells."""
-        return self.rows * self.columns + self.is_whole, self.has_numbers, self.cell_height, self.cell_width
+        return (
+            self.rows * self.columns + self.is_whole,
+            self.has_numbers + (self.cell_width >= 5),
+            self.cell_height,
+            self.cell_width,
+        )
 
 
 def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geometry:

@@ -87,7 +87,15 @@ def draw_legend(
 ) -> Line:
     """As many of these as fit."""
     scene, world = scenes[0], scenes[0].world
-    items: list[Line] = [[look(view.title(scene), Ink.STRONG)], heat.legend(look)]
+    items: list[Line] = [
+        [
+            look(
+                view.name.capitalize() if len(scenes) > 1 and view.needs_truth else view.title(scene),
+                Ink.STRONG,
+            )
+        ],
+        heat.legend(look),
+    ]
     if world.imported and world.imported.slices:
         items.insert(
             1, [look(world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]], Ink.S2)]
@@ -114,7 +122,13 @@ def draw_legend(
     if view.name == "traces":
         notes.append("· no trace")
     elif view.name not in ("exact", "optimal", "drawn"):
-        notes.append("underlined: best" if view.per_action else "· unvisited")
+        notes.append(
+            "underlined: best"
+            if view.per_action
+            else "( ) unvisited"
+            if geometry.cell_width > 15 or scene.now.settings.initial_value
+            else "· unvisited"
+        )
     if any(world.wind):
         notes.append("↑n wind")
     if geometry.cell_height == 1:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from tdtui.drawing.lines import Line, most_important, wrap
+from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
 from tdtui.drawing.look import Ink, Look
 from tdtui.drawing.plot import Series, draw_plot, sparkline
 from tdtui.errors import printable
 from tdtui.learning.arrows import chances
+from tdtui.learning.kernel.data import LOG_LENGTH
 from tdtui.quantities import counted
 from tdtui.teaching.figures import figure, fitted, signed
 from tdtui.teaching.narration import meaning
@@ -15,8 +16,25 @@ from tdtui.world import events
 
 
 def value_history(scene: Scene, state: int, label: str = "") -> Series:
-    moments = [*scene.checkpoints, scene.now]
-    return Series(np.array([m.step for m in moments]), np.array([m.tables.V[state] for m in moments]), label)
+    """Exact over the latest steps, whose updates are undone one by one. Before those, from checkpoints."""
+    now = scene.now
+    row = now.tables.Q[state].tolist() if now.learns_q else [float(now.tables.V[state])]
+    points: list[tuple[float, float]] = [(now.step, max(row))]
+    known_from = now.step
+    for step in [] if now.memory or now.earlier else now.recent(LOG_LENGTH)[::-1]:
+        known_from = step.number - 1
+        if step.s == state and step.has_update:
+            points.append((step.number, max(row)))
+            row[step.a * now.learns_q] = step.old
+            points.append((step.number - 0.01, max(row)))
+    points.append((known_from, max(row)))
+    points += [
+        (moment.step, moment.tables.V[state])
+        for moment in scene.checkpoints[::-1]
+        if moment.step < known_from
+    ]
+    steps, values = np.array(points[::-1], float).T
+    return Series(steps, values, label)
 
 
 def _percent(chance: float) -> str:
@@ -44,8 +62,9 @@ def _table(scene: Scene, state: int, width: int, look: Look) -> list[Line]:
     epsilon = now.position.epsilon if now.learns_q else 0.0
     policy = chances(now.mdp, now.tables.greedy, epsilon, states)[0].tolist()
     best = int(now.greedy(states)[0])
+    has_outcomes = width >= 50
     name = "Q" if now.learns_q else look.either("r+γV′", "ahead")
-    lines = [[look(f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}  leads to", Ink.DIM)]]
+    lines = [[look(f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}{'  leads to' * has_outcomes}", Ink.DIM)]]
     for a, action in enumerate(scene.world.actions(state)):
         exact = fitted(float(scene.truth.exact.action_values[state, a]), 7, 4) if scene.truth else "…"
         is_best = bool(best >> a & 1)
@@ -57,7 +76,7 @@ def _table(scene: Scene, state: int, width: int, look: Look) -> list[Line]:
                 ),
                 look(f"{exact:>8}", Ink.GOOD),
                 look(f"{_percent(policy[a]):>7}{fitted(float(now.tables.visits[state, a]), 5, 5):>6}"),
-                look("  " + _outcomes(scene, state, a, width - 32), Ink.DIM),
+                look("  " + _outcomes(scene, state, a, width - 32) if has_outcomes else "", Ink.DIM),
             ]
         )
     return lines
@@ -90,4 +109,12 @@ def draw_inspector(scene: Scene, width: int, height: int, look: Look) -> list[Li
             look(f" {fitted(history.y[-1], 5)}  "),
             *past,
         ]
-    return most_important([(2, [summary]), (1, table), (3, [past]), (4, plot)], height)
+    return most_important(
+        [
+            (2, [first_fitting([summary, [*summary[:2], summary[3]], summary[:2]], width)]),
+            (1, table),
+            (3, [past]),
+            (4, plot),
+        ],
+        height,
+    )

@@ -37,7 +37,7 @@ def arrange(
     """`height` is what lies between the header and the footer. `step_height` is what a step takes to explain."""
     least = 6 if height >= 14 else 4 if height >= 9 else 0
     if focus is Panel.CELL and height >= 18:
-        least = min(count * (world.most_actions + 1 + (count > 1)) + (3 if count == 1 else 1), height // 2)
+        least = min(world.most_actions + 4, height // 2)
     elif (count > 1 or focus in (Panel.TRUTH, Panel.CODE, Panel.TYPICAL)) and height >= 20:
         least = 8
     two_rows = max(TWO_ROWS, height * 2 // 5) if width >= WIDE + NARROW else step_height + 6

@@ -1,6 +1,7 @@
 """The panels under the grid. To add one, name it in Panel and give it an entry in PANELS."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from tdtui.drawing.explanation import draw_explanation, step_in_a_line
 from tdtui.drawing.inspector import draw_inspector, value_history
 from tdtui.drawing.lines import Line, fit, most_important, wrap
 from tdtui.drawing.look import Ink, Look, Paper
-from tdtui.drawing.plot import Series, draw_plot, smoothed
+from tdtui.drawing.plot import LOG_FROM, Series, draw_plot, smoothed
 from tdtui.drawing.welcome import draw_editor
 from tdtui.quantities import counted
 from tdtui.settings import ONE_OVER_N
@@ -77,7 +78,7 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
     ]
     each = scenes[0].now.position.episodes / points
     title = f"{'Steps' if by_length else 'Return'} per episode" + (
-        f", means of {round(each):,}" if each >= 1.5 else ""
+        f", means of {round(each):,}" if 1.5 <= each <= LOG_FROM["episode"] / points else ""
     )
     return title, draw_plot(series, "episode", width, height, look)
 
@@ -125,7 +126,7 @@ def _truth(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
         )
         if truth.is_noisy and settings.alpha not in (ONE_OVER_N, 0) and settings.alpha_decay == 1:
             whose = f"{_label(scene)}'s t" if _label(scene) else "T"
-            notes[f"{whose}argets are random, so a constant α keeps the error above 0. Decay α."] = None
+            notes[f"{whose}argets are random: at a constant α the error levels off above 0."] = None
     blocks += [(2, wrap([look(note, Ink.S)], width)) for note in notes]
     lines = most_important(blocks, height)
     return "Error against the truth", lines + draw_plot(series, "step", width, height - len(lines), look)
@@ -133,7 +134,17 @@ def _truth(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
 
 def _cell(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
     title = f"Cell {narration.state_name(scenes[0].world, scenes[0].inspected)}"
-    return title, _each(draw_inspector, scenes, width, height, look)
+    if len(scenes) == 1 or height >= 2 * (scenes[0].world.most_actions + 4):
+        return title, _each(draw_inspector, scenes, width, height, look)
+    half = width // 2
+    left, right = (
+        [[look(_label(scene), Ink.STRONG)], *draw_inspector(scene, half - 1, height - 1, look)]
+        for scene in scenes
+    )
+    return title, [
+        [*fit(ours, half - 1, look), look(" "), *theirs]
+        for ours, theirs in zip_longest(left, right, fillvalue=[])
+    ]
 
 
 def _code(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:

@@ -1,7 +1,7 @@
 """Small line plots in text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +13,8 @@ from tdtui.world.mdp import Floats, Ints
 
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _AXIS = 7
+# Past these, the axis is logarithmic, or the learning would be squeezed into the first column.
+LOG_FROM = {"episode": 5_000, "step": 500_000}
 # Lines differ in their glyph as well as their colour. It marks all but the first, here and there.
 GLYPHS = "·x+o#%=~"
 INKS = (Ink.GOOD, Ink.S, Ink.S2, Ink.BAD, Ink.TEXT)
@@ -26,10 +28,12 @@ class Series:
 
 
 def smoothed(episodes: Ints, values: Floats, points: int, label: str) -> Series:
-    """Means over about `points` equal stretches. Each value is itself the mean up to its episode."""
+    """Means over about `points` stretches, equally wide on the plot. Each value is itself the mean up to its episode."""
     if len(values) <= points:
         return Series(episodes, values, label)
-    ends = np.unique(np.searchsorted(episodes, np.linspace(0, episodes[-1], points + 1)[1:]))
+    is_log = episodes[-1] > LOG_FROM["episode"]
+    marks = np.geomspace(1, episodes[-1], points) if is_log else np.linspace(0, episodes[-1], points + 1)[1:]
+    ends = np.unique(np.searchsorted(episodes, marks.round()))
     totals = np.cumsum(values * np.diff(episodes, prepend=0))[ends]
     return Series(episodes[ends], np.diff(totals, prepend=0) / np.diff(episodes[ends], prepend=0), label)
 
@@ -90,8 +94,13 @@ def draw_plot(
     rows, columns = height - 1, width - _AXIS - 1
     if not shown or rows < 1 or columns < 8:
         return []
-    low, high, clipped = value_range([*(each for _, each in shown), *(band or ())])
     x_range = min(float(each.x[0]) for _, each in shown), max(float(each.x[-1]) for _, each in shown)
+    ends = _x_label(x_range[0]), f"{x_name} {_x_label(x_range[1])}"
+    if x_range[1] > LOG_FROM.get(x_name, np.inf):
+        shown = [(index, replace(each, x=np.log(np.maximum(each.x, 1)))) for index, each in shown]
+        x_range, ends = (np.log(max(x_range[0], 1)), np.log(x_range[1])), (ends[0], f"log scale, {ends[1]}")
+        band = band and tuple(replace(edge, x=np.log(edge.x)) for edge in band)  # type: ignore[assignment]
+    low, high, clipped = value_range([*(each for _, each in shown), *(band or ())])
     glyphs = np.full((rows, columns), ord(" "))
     owners = np.zeros((rows, columns), int)
     for index, each in reversed(shown):
@@ -133,10 +142,7 @@ def draw_plot(
             for a, b in pairwise(edges)
         )
         lines.append([look(labels.get(row, "").rjust(_AXIS - 1), Ink.DIM), look(" │", Ink.FAINT), *runs])
-    first, last = (
-        look(f"{' ' * (_AXIS + 1)}{_x_label(x_range[0])}  ", Ink.DIM),
-        f"{x_name} {_x_label(x_range[1])}",
-    )
+    first, last = look(f"{' ' * (_AXIS + 1)}{ends[0]}  ", Ink.DIM), ends[1]
     key = key_of(series, look) * has_key
     spare = width - len(first.text) - len(last) - sum(len(part.text) for part in key)
     return [*lines, [first, *key, look(" " * max(spare, 0) + last, Ink.DIM)]]

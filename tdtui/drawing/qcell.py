@@ -28,11 +28,13 @@ def draw_action_values(canvas: Canvas) -> None:
         )
         if as_compass:
             down, across = PLACES[arrow]
-            room = min((width - 1) // 3 - 1 if count > 4 else (width - 2) // 2, 7)
-            text = canvas.look.spelt(fitted(value, room, 3 if room < 7 else 4))
+            label = arrow * arrow.isalpha()
+            room = min(width // 3 - 1 if count > 4 else (width - 2) // 2, 7)
+            text = label + canvas.look.spelt(fitted(value, room - len(label), 3 if room < 7 else 4))
             row = (height - 1) // 2 + down * (1 + (height >= 7))
             reach = min(width // 3, 9) if count > 4 else min(width // 4 + 1, 6)
-            col = min(max(width // 2 + across * reach - len(text) // 2, 0), width - len(text))
+            # The first column stays empty, to part this cell's values from its neighbour's.
+            col = min(max(width // 2 + across * reach - len(text) // 2, 1), width - len(text))
         else:
             number = canvas.look.spelt(fitted(value, min(width - 2, 6)))
             text = arrow + number.rjust(min(width - 2, 6))

@@ -29,8 +29,7 @@ def usual_caption_height(presenter: Presenter, width: int, look: Look) -> int:
 
 def slide_header(presenter: Presenter, scene: Scene, width: int, look: Look) -> list[Button]:
     title = presenter.slide.title or presenter.lesson.title
-    episode = scene.step.episode if scene.step else 1
-    place = look(f" episode {episode:,}  step {scene.now.step:,}  ", Ink.DIM, Paper.BAR)
+    place = look(f" episode {scene.episode:,}  step {scene.now.step:,}  ", Ink.DIM, Paper.BAR)
     count = look(f"{presenter.index + 1}/{len(presenter.stages)} ", Ink.STRONG, Paper.BAR)
     tail = [place, count] if len(title) + len(place.text) + len(count.text) < width else [count]
     room = width - sum(len(part.text) for part in tail)

@@ -33,7 +33,7 @@ def draw_welcome(scene: Scene, width: int, height: int, look: Look) -> list[Line
     ]
     return most_important(
         [
-            (3, wrap([look(about)], width)[: max(height - 1, 1)] if about else []),
+            (3, wrap([look(about)], width) if about else []),
             (4, wrap(reading, width) if is_users else []),
             *(_notes(scene, width, look) if is_users else []),
             (6, [[]]),

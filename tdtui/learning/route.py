@@ -54,9 +54,11 @@ def greedy_route(now: Moment, most_states: int) -> Route:
                 yield from ((a, outcome.next_state, outcome.events) for outcome in outcomes)
 
     def is_undecided(s: int) -> bool:
-        return bool(
-            mdp.action_count[s] > 1 and now.greedy(np.array([s]))[0] == (1 << int(mdp.action_count[s])) - 1
-        )
+        count = int(mdp.action_count[s])
+        if now.greedy(np.array([s]))[0] != (1 << count) - 1:
+            return False
+        # Where every action does the same, as at a teleport, there is nothing to decide.
+        return any((table[s, :count] != table[s, 0]).any() for table in (mdp.next_state, mdp.reward))
 
     if is_undecided(start):
         return Route({}, Ending.UNDECIDED, start, False)

@@ -13,7 +13,7 @@ def _fixed(value: float, digits: int) -> str:
     rounded = float(f"{value:.{digits - 1}e}")
     text = f"{value:.{max(digits - 1 - math.floor(math.log10(abs(rounded))), 0)}f}"
     # Trailing zeros stay only where they stand for digits that were rounded away.
-    is_exact = math.isclose(float(text), value, rel_tol=1e-13)
+    is_exact = math.isclose(float(text), value, rel_tol=1e-15)
     return text.rstrip("0").rstrip(".") if is_exact and "." in text else text
 
 

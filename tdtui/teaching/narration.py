@@ -145,7 +145,7 @@ def route_summary(scene: Scene) -> str:
         return f"route undecided at {world.place(route.last)}" if route.moves else ""
     if route.ending is Ending.LOOPS:
         length = f"loops at {world.place(route.last)}"
-    elif worth and not route.is_certain:
+    elif worth and not math.isclose(worth.expected_steps, len(route.moves)):
         length = (
             f"{figure(worth.expected_steps, 3)} steps on average"
             if math.isfinite(worth.expected_steps)
@@ -153,7 +153,7 @@ def route_summary(scene: Scene) -> str:
         )
     else:
         length = ("over " if route.ending is Ending.TOO_LONG else "") + counted(len(route.moves), "step")
-        length += " as drawn" * scene.now.mdp.is_random
+        length += " as drawn" * (scene.now.mdp.is_random and not worth)
     return f"route {length}" + (f", return {figure(worth.expected_return)}" if worth else "")
 
 
@@ -169,9 +169,8 @@ def route_story(scene: Scene) -> list[str]:
     elif route.ending is Ending.TOO_LONG:
         said = [f"{opening} goes on for over {steps}."]
     else:
-        said = [
-            f"{opening} ends at {last} in {steps}" + ("." if route.is_certain else ", if it goes as drawn.")
-        ]
+        said = [f"{opening} ends at {last} in {steps}" + ("." if route.is_certain else ", at its likeliest.")]
+        said += ["The arrows are the actions chosen, and the way can rely on slips."] * bool(world.slip)
     if worth:
         said.append(
             f"Its exact expected return at γ = {scene.now.settings.gamma:g} is {figure(worth.expected_return)}."

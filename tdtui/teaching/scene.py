@@ -84,10 +84,12 @@ class Scene:
 
     @cached_property
     def target(self) -> Target:
-        learning = self.session.learning
-        return target_of(
-            learning.runs[self.session.lineup.runs.index(self.run)].now if learning else self.now
-        )
+        return target_of(self.session.learner_of(self.run).now)
+
+    @property
+    def episode(self) -> int:
+        latest = self.step or self.now.last
+        return latest.episode if latest else 1
 
     @cached_property
     def truth(self) -> Truth | None:

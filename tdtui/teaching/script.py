@@ -20,31 +20,35 @@ def _move(world: World, given: Given) -> str:
 
 
 def script(run: Run) -> Iterator[str]:
-    """The commands that lead to the run's step, with an empty one for what no command says."""
+    """The commands that make the run, future included, with an empty one for what no command says."""
     history, world, reached = run.history, run.world, 0
-    for step in sorted(step for step in {*history.changes, *history.given, run.steps} if step <= run.steps):
+    for step in sorted({*history.changes, *history.given, history.horizon}):
         if step > reached:
             yield f"step {step - reached}"
         reached = step
         for change in history.changes.get(step, ()):
             if isinstance(change, Retune):
                 yield "set " + " ".join(f"{name} {value}" for name, value in change.changes.items())
+            elif isinstance(change, Place) and not world.imported:
+                yield "place {} {}".format(*world.position(change.state))
             else:
-                is_plain = isinstance(change, Place) and not world.imported
-                yield (
-                    "place {} {}".format(*world.position(change.state))
-                    if is_plain and isinstance(change, Place)
-                    else ""
-                )
-        if step in history.given and step < run.steps:
+                yield ""
+        if step in history.given:
             yield _move(world, history.given[step]) if history.given[step].why == DRIVEN else ""
             reached += 1
+    if run.steps < history.horizon:
+        yield f"goto {run.steps}"
+
+
+def _is_as_opened(world: World) -> bool:
+    """A file can change before it is opened again, but a bundled world can't."""
+    return bool(world.source) and world.path is None and world.source != "-"
 
 
 def command_line(lineup: Lineup) -> list[str]:
     """Empty if a command line can't say it, or not briefly."""
     run, first = lineup.leader, lineup.leader.history.checkpoints[0]
-    if len(lineup.runs) > 1 or first.settings.policy is Policy.FROZEN or not first.world.source:
+    if len(lineup.runs) > 1 or first.settings.policy is Policy.FROZEN or not _is_as_opened(first.world):
         return []
     if any(
         not isinstance(change, Retune | Place) for made in run.history.changes.values() for change in made

@@ -68,7 +68,7 @@ class Session:
         self.typed: list[str] = []
         self.progress: float | None = None
         self._playing: Job[None] | None = None
-        self._shelf = Shelf()
+        self.shelf = Shelf()
 
     @property
     def run(self) -> Run:
@@ -95,12 +95,17 @@ class Session:
 
     @property
     def has_unsaved_edits(self) -> bool:
-        editors = (lineup.editor for lineup in (self.lineup, *self._shelf.lineups))
+        editors = (lineup.editor for lineup in (self.lineup, *self.shelf.lineups))
         return self.presenter is None and any(editor and editor.has_unsaved_edits for editor in editors)
+
+    def learner_of(self, run: Run) -> Run:
+        """The run itself, or while it shows greedy episodes, the one that they come from."""
+        return (self.learning or self.lineup).runs[self.lineup.runs.index(run)]
 
     def label(self, run: Run) -> str:
         """What tells a run from the one beside it."""
-        return label_among(run.now.settings, differences([each.now.settings for each in self.lineup.runs]))
+        every = [each.now.settings for each in (self.learning or self.lineup).runs]
+        return label_among(self.learner_of(run).now.settings, differences(every))
 
     def say(self, text: str) -> None:
         self.notice = Notice(text)
@@ -197,7 +202,7 @@ class Session:
     def shelve(self, news: str, has_edits: bool = False) -> None:
         horizon = self.run.history.horizon
         if (horizon or has_edits) and not self.learning:
-            self._shelf.put(self.lineup)
+            self.shelf.put(self.lineup)
             news += f" Press u to get the old run back, with its {'edits' if has_edits else counted(horizon, 'step')}."
         self.say(news)
 
@@ -213,7 +218,7 @@ class Session:
     def undo(self) -> None:
         self.stop_evaluating()
         is_worth_keeping = self.run.history.horizon or self.editor.has_unsaved_edits
-        self._show(self._shelf.swap(self.lineup if is_worth_keeping else None))
+        self._show(self.shelf.swap(self.lineup if is_worth_keeping else None))
         self.say(f"Back to the earlier run, at step {self.run.steps:,}.")
 
     def stop_evaluating(self) -> None:

@@ -111,6 +111,10 @@ def _of_target(wording: str) -> Callable[[Scene], str]:
     return title
 
 
+def _error_title(scene: Scene) -> str:
+    return _of_target("Error: V − {}")(scene) + ", look-ahead arrows" * (not scene.now.learns_q)
+
+
 def _learns_q(scene: Scene) -> bool:
     return scene.now.learns_q
 
@@ -136,7 +140,7 @@ VIEWS = {
         ),
         View("visits", lambda scene: "Visits", _visits, shows_route=_learns_q),
         View("exact", _of_target("Exact: {}"), _exact, needs_truth=True, shows_route=lambda scene: False),
-        View("error", _of_target("V − {}"), _error, needs_truth=True),
+        View("error", _error_title, _error, needs_truth=True, shows_route=_learns_q),
     )
 }
 

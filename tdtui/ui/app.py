@@ -99,8 +99,16 @@ class TdtuiApp(App[None]):
             self.set_interval(WATCH_FILE_S, self.reload_if_changed)
 
     def reload_if_changed(self) -> None:
-        session, editor = self.session, self.session.editor
-        if session.job is None and stamp_of(editor.path) not in (editor.seen, None):
+        editor, stamp = self.session.editor, stamp_of(self.session.editor.path)
+        if self.session.job is not None or stamp in (editor.seen, None):
+            return
+        if editor.has_unsaved_edits:
+            editor.seen = stamp
+            self.session.say(
+                "The file has changed. `:reload` takes it over your edits; `:write force` keeps yours."
+            )
+            self.board.redraw()
+        else:
             self.send("reload")
 
     async def on_event(self, event: events.Event) -> None:

@@ -60,15 +60,18 @@ def _events(session: Session) -> Iterator[Choice]:
 
 
 def _quitting(session: Session) -> Iterator[Choice]:
-    yield Choice("keep editing", "go back", "edit on")
-    yield Choice("save", "write the world to a file", "write" if session.editor.path else "write ")
+    if session.editor.has_unsaved_edits:
+        yield Choice("keep editing", f"go back to {session.editor.latest.name}", "edit on")
+        yield Choice("save", "write it to a file", "write" if session.editor.path else "write ")
+    else:
+        yield Choice("go back", "to an earlier run, whose world has the edits (key u)", "undo")
     yield Choice("quit anyway", "lose the edits", "@leave")
 
 
 _LISTS: dict[str, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
     "algorithm": ("Algorithm", _algorithms),
     "compare": ("Compare with", _comparisons),
-    "quit": ("The world has unsaved edits", _quitting),
+    "quit": ("There are unsaved edits", _quitting),
     "until": ("Run until", _events),
 }
 

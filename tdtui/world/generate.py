@@ -60,7 +60,8 @@ def maze(rows: int, columns: int, seed: int) -> str:
         row, col = path[-1]
         around = ((row - 2, col), (row, col + 2), (row + 2, col), (row, col - 2))
         fresh = [(r, c) for r, c in around if 0 <= r < rows and 0 <= c < columns and grid[r][c] == "#"]
-        if not fresh:
+        # The goal is a dead end, or it would cut off the cells behind it.
+        if not fresh or (row, col) == (rows - 1, columns - 1):
             path.pop()
             continue
         r, c = fresh[words.pop() % len(fresh)]

@@ -144,7 +144,7 @@ def test_driving_two_learners_gives_both_the_same_transitions():
 
 
 def test_a_run_can_be_written_as_commands():
-    text = "step 9; set alpha 1/N; place 0 0; move right slip down; move up; step 30; set gamma 0.5"
+    text = "step 9; set alpha 1/N; place 0 0; move right slip down; move up; step 30; set gamma 0.5; step 4; back 9"
     run = session(text, "four-by-three", algorithm="sarsa").run
     same_run(session("; ".join(script(run)), "four-by-three", algorithm="sarsa").run, run)
     assert np.nanmin(run.Q) < 0

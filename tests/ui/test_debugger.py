@@ -1,4 +1,8 @@
+import numpy as np
+
+from tdtui.drawing.inspector import value_history
 from tdtui.teaching import commands
+from tdtui.teaching.scene import Scene
 from tdtui.testing import open_app
 
 
@@ -64,7 +68,7 @@ async def test_the_truth_is_named_and_wrong_arrows_are_marked():
     async with open_app(algorithm="sarsa", do="move up; move down; move up") as app:
         await app.press("t")
         assert "SARSA aims at the best ε-greedy Q at ε = 0.1" in app.text()
-        assert "constant α keeps the error above 0" in app.text()
+        assert "at a constant α the error levels off above 0" in app.text()
         assert "✗" in app.cell(3, 0)
         await app.press("t")
         assert "-18" in app.cell(3, 0)
@@ -113,3 +117,23 @@ async def test_the_command_line_completes_recalls_and_explains():
         assert "until fall" in app.text()
         await app.press("ctrl+u", "z", "enter")
         assert "unknown command `z`" in app.text()
+
+
+async def test_learners_keep_their_names_and_targets_side_by_side():
+    async with open_app(algorithm="sarsa", do="episode 20; compare q-learning; view exact") as app:
+        assert "SARSA  episode 20  Exact: max of the best ε-greedy Q" in app.text()
+        assert "Exact: max of Q*" in app.text()
+        await app.do("view v; evaluate; step")
+        assert "SARSA  episode 1" in app.text()
+
+
+async def test_a_long_runs_curve_keeps_its_beginning():
+    async with open_app(do="episode 50000; panel curve") as app:
+        assert "log scale, episode 50,000" in app.text()
+        assert app.lines()[-2].split()[0] == "1"
+
+
+async def test_a_values_history_jumps_where_the_update_was():
+    async with open_app("cross", do="place 1 0; move right; move right; move exit; step 2") as app:
+        history = value_history(Scene(app.app.session, app.run), 5)
+        assert np.interp([2, 2.9, 3, 5], history.x, history.y).tolist() == [0, 0, 5, 5]

@@ -95,6 +95,10 @@ async def test_a_changed_file_reloads_and_a_broken_one_keeps_the_run():
         assert "add the word `force`" in " ".join(app.text().split())
         write(MINE.replace("....", ".H..") + "[learning]\nalpha = 0.7")
         await app.advance(1)
+        assert "`:reload` takes it over your edits" in app.text()
+        await app.do("unedit")
+        write(MINE.replace("....", ".H..") + "[learning]\nalpha = 0.70")
+        await app.advance(1)
         assert "HOLE" in app.cell(1, 1)
         assert "α 0.7" in app.lines()[0]
         assert "step 200" in app.lines()[0]

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdtui import TdtuiError, bundled_names, load_world, parse_world, solve
+from tdtui.teaching.checkup import oddities
 from tdtui.world import edits, generate
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.writer import world_text
@@ -66,7 +67,7 @@ def test_random_worlds_can_be_solved(make, rows, columns, seed):
     world = parse_world(make(rows, columns, seed))
     value = solve(world).V[0, 0]
     assert world.shape == (rows, columns)
-    assert value > 0 if make is generate.lake else np.isfinite(value)
+    assert value > 0 if make is generate.lake else np.isfinite(value) and not oddities(world)
 
 
 def test_deep_nesting_is_refused_at_once():

@@ -128,7 +128,8 @@ def write(session: Session, name: str | None = None, force: str = "") -> None:
     """Save the world to its file, or to a new one"""
     from tdtui.world.writer import world_text
 
-    editor, world = session.editor, _world(session)
+    # The latest edits, even if the run has been rewound to before them.
+    editor, world = session.editor, session.editor.latest
     edits.check_editable(world)
     name, force = (None, name) if name == "force" else (name, force)
     path = editor.path if name is None else user_path(name).absolute()

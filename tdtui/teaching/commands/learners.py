@@ -10,7 +10,7 @@ from tdtui.learning.background import Job, awaited, in_background
 from tdtui.learning.moment import Moment, first_moment
 from tdtui.learning.run import FOREVER, Run
 from tdtui.quantities import counted, whole
-from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, Settings, find_setting
+from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, find_setting
 from tdtui.teaching.commands.moving import travelling
 from tdtui.teaching.commands.registry import command, pairs
 from tdtui.teaching.lineup import Unit
@@ -149,14 +149,7 @@ def _greedy_only(now: Moment) -> Moment:
     # A greedy loop would otherwise go round for a million steps.
     limit = min(now.world.max_steps, max(20 * int(now.world.acts.sum()), 200))
     world = replace(now.world, max_steps=limit)
-    still = Settings(
-        Algorithm.Q_LEARNING if now.learns_q else Algorithm.TD0,
-        0.0,
-        now.settings.gamma,
-        0.0,
-        seed=now.settings.seed,
-    )
-    return first_moment(world, replace(still, policy=Policy.FROZEN), tables)
+    return first_moment(world, replace(now.settings, alpha=0.0, epsilon=0.0, policy=Policy.FROZEN), tables)
 
 
 @command("evaluate [N|off]", ["100", "off"])
@@ -173,7 +166,7 @@ def evaluate(session: Session, count: str | None = None) -> Job[None]:
     runs = tuple(Run.starting_at(_greedy_only(run.now), session.mode) for run in lineup.runs)
     if episodes is None:
         session.lineup = replace(lineup, runs=runs)
-        session.say("Learning is off and the agent is greedy. Press space or p to watch, l to go back.")
+        session.say("Greedy, with learning off. Press space or p to watch, and l to go back.")
         return
     session.lineup = replace(lineup, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
     yield from travelling(session, FOREVER, episodes)
