@@ -35,7 +35,7 @@ class AppDriver:
         return self.app.session.run
 
     async def settle(self) -> None:
-        """Finish any command that is under way. An `until` that never comes would never return."""
+        """Finish any command that is under way."""
         await self.pilot.pause(0)
         while self.app.session.job is not None:
             self.app.pump.work(0)

@@ -43,13 +43,22 @@ def world_options(function: F) -> F:
     )(function)
 
 
+def _only_one(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise TdtuiError(
+            f"{option.opts[-1]} is given twice. Give it once, or use `tdtui compare` or `tdtui experiment`."
+        )
+    return values[0] if values else None
+
+
 def setting_options(multiple: bool = False) -> Callable[[F], F]:
     return together(
         click.option(
             *["-a"] * (setting.name == "algorithm"),
             f"--{setting.name}",
             setting.field,
-            multiple=multiple,
+            multiple=True,
+            callback=None if multiple else _only_one,
             metavar="NAME" if setting.name in ("algorithm", "policy") else "X",
             help=f"{setting.help}.",
         )

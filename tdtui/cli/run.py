@@ -57,8 +57,13 @@ def run(world: str, **flags: Any) -> None:
     }
     if any(call.command.name in ("play", "fast") for call in commands.parse(flags["do"])):
         raise TdtuiError("--do: `play` and `fast` need the app. Use `step N`, `episode N` or `until`.")
-    for name in filter(flags.get, ("trace", *_WRITERS)):
-        check_writable(user_path(flags[name]), flags["force"])
+    if flags["save"] and not Path(flags["save"]).suffix:
+        flags["save"] += ".tdtui"
+    paths = [user_path(flags[name]) for name in filter(flags.get, ("trace", *_WRITERS))]
+    for path in paths:
+        check_writable(path, flags["force"])
+    if len({path.absolute() for path in paths}) < len(paths):
+        raise TdtuiError("two of the files to write have the same name. Give each its own.")
     first += [f"transitions {shlex.quote(flags['transitions'])}"] if flags["transitions"] else []
 
     def progress() -> tuple[str, float | None]:

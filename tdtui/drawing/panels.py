@@ -1,6 +1,6 @@
 """The panels under the grid. To add one, name it in Panel and give it an entry in PANELS."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -141,10 +141,8 @@ def _cell(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn
         [[look(_label(scene), Ink.STRONG)], *draw_inspector(scene, half - 1, height - 1, look)]
         for scene in scenes
     )
-    return title, [
-        [*fit(ours, half - 1, look), look(" "), *theirs]
-        for ours, theirs in zip_longest(left, right, fillvalue=[])
-    ]
+    pairs: Iterable[tuple[Line, Line]] = zip_longest(left, right, fillvalue=[])
+    return title, [[*fit(ours, half - 1, look), look(" "), *theirs] for ours, theirs in pairs]
 
 
 def _code(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:

@@ -28,7 +28,7 @@ class Series:
 
 
 def smoothed(episodes: Ints, values: Floats, points: int, label: str) -> Series:
-    """Means over about `points` stretches, equally wide on the plot. Each value is itself the mean up to its episode."""
+    """Means over about `points` stretches, equally wide on the plot. `values` may be means themselves."""
     if len(values) <= points:
         return Series(episodes, values, label)
     is_log = episodes[-1] > LOG_FROM["episode"]

@@ -13,8 +13,10 @@ from tdtui.world import events
 from tdtui.world.cells import Kind
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import rules_of
+from tdtui.world.keys import is_toml
 from tdtui.world.mdp import Flags, Ints
 from tdtui.world.model import World
+from tdtui.world.parse import bare_map
 
 
 def description(world: World) -> list[str]:
@@ -33,6 +35,7 @@ def description(world: World) -> list[str]:
     settings = world.settings
     return [
         "{}: {}×{} cells".format(world.name, *world.shape),
+        *_left_out(world),
         f"  {', '.join(rules)}",
         f"  {settings.label}, α {settings.alpha}, γ {settings.gamma:g}, ε {settings.epsilon:g}",
         *(
@@ -40,6 +43,20 @@ def description(world: World) -> list[str]:
             for cell, count in world.cells_used.items()
         ),
     ]
+
+
+def _left_out(world: World) -> list[str]:
+    if is_toml(world.text):
+        return []
+    rows = {row.line for row in bare_map(world).rows}
+    lines = [
+        str(n)
+        for n, line in enumerate(world.text.split("\n"), 1)
+        if n not in rows and any(map(str.isalnum, line))
+    ]
+    return [
+        f"  not part of the map: {'line' if len(lines) == 1 else 'lines'} {', '.join(lines[:20])}"
+    ] * bool(lines)
 
 
 def some_cells(world: World, which: Flags) -> str:

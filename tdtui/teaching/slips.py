@@ -21,6 +21,7 @@ class Problem:
     terminated: bool
     row: Sequence[float]  # what the table holds for s′: Q(s′,·), or V(s′) alone
     next_action: int | None
+    own_row: Sequence[float] = ()  # the same for s
 
     def update(self, ahead: float) -> Update:
         return nudge(self.old, self.reward, ahead, self.alpha, self.gamma)
@@ -59,6 +60,18 @@ def slips(problem: Problem) -> Iterator[tuple[str, float]]:
                 "a′ in Q-learning: its target uses max Q(s′,·), whatever is done next",
                 problem.update(ahead).new,
             )
+    if not problem.terminated:
+        yield (
+            "nothing ahead: only after a terminal is the value ahead 0. Is a `not` missing?",
+            problem.update(0).new,
+        )
+    if not problem.terminated and len(row) > 1:
+        yield (
+            "argmax for max: the target needs the value, not the action's number",
+            problem.update(row.index(max(row))).new,
+        )
+    if not problem.terminated and problem.own_row:
+        yield "s for s′: the value ahead is the next state's", problem.update(max(problem.own_row)).new
     for right in problem.answers():
         yield "γ missing: the value ahead is multiplied by γ", nudge(old, r, right.ahead, alpha, 1).new
         for flipped in (
@@ -75,6 +88,10 @@ def slips(problem: Problem) -> Iterator[tuple[str, float]]:
             old + alpha * right.target,
         )
         yield "the old value is dropped: α·δ is added to it", alpha * right.td_error
+        yield "α and γ swapped", nudge(old, r, right.ahead, gamma, alpha).new
+        for misplaced in (alpha * (r + gamma * (right.ahead - old)), alpha * r + gamma * right.ahead - old):
+            yield "brackets misplaced: α multiplies all of δ, and γ only the value ahead", old + misplaced
+        yield "the old value is added twice: with `+=`, add only α·δ", old + right.new
 
 
 def causes(problem: Problem, value: float, tolerance: float) -> list[str]:

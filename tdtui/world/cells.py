@@ -61,7 +61,7 @@ def is_built_in(symbol: str) -> bool:
 
 
 def built_in_cell(symbol: str, number_kind: Kind) -> Cell | None:
-    if kind := _KINDS.get(symbol.upper()):
+    if kind := _KINDS.get("0" if re.fullmatch(r"0\.0*", symbol) else symbol.upper()):
         return Cell(symbol, kind, USUAL_REWARDS.get(kind))
     if is_number(symbol):
         return Cell(symbol, number_kind, number(symbol.replace(",", "."), "a cell's reward"))

@@ -7,6 +7,8 @@ import math
 import re
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -14,6 +16,7 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 from gymnasium.spaces import Discrete
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit
 
 from tdtui.errors import TdtuiError, printable, quoted
 from tdtui.world import events
@@ -27,6 +30,7 @@ from tdtui.world.table import Table, checked, table_world
 Env = gymnasium.Env[Any, Any]
 TRIAL_STEPS = 3000
 TRIAL_RESETS = 1000
+_HARMLESS = (OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit)
 
 
 def import_named(spec: str) -> World:
@@ -67,11 +71,14 @@ def _options(arguments: str) -> dict[str, Any]:
     return options
 
 
-def time_limit(env: Env) -> int:
-    limits = [env.spec.max_episode_steps] if env.spec and env.spec.max_episode_steps else []
+def _wrappers(env: Env) -> Iterator[Env]:
     while isinstance(env, gymnasium.Wrapper):
-        limits += [env._max_episode_steps] if isinstance(env, gymnasium.wrappers.TimeLimit) else []
+        yield env
         env = env.env
+
+
+def time_limit(env: Env) -> int:
+    limits = [each._max_episode_steps for each in _wrappers(env) if isinstance(each, TimeLimit)]
     return min(limits, default=1_000_000)
 
 
@@ -92,13 +99,16 @@ def import_env(env: Env) -> World:
     if not isinstance(env, gymnasium.Env):
         raise TdtuiError(f"a world is a name, a path or a Gymnasium env, not {quoted(env)}.")
     inner = env.unwrapped
-    if isinstance(env, GridEnv):
-        return env.world
+    wrappers = list(_wrappers(env))
+    if isinstance(inner, GridEnv) and all(isinstance(each, _HARMLESS) for each in wrappers):
+        return replace(inner.world, max_steps=min(inner.world.max_steps, time_limit(env)), source="")
     for what, space in (("observations", env.observation_space), ("actions", env.action_space)):
         if not isinstance(space, Discrete) or space.start:
             raise TdtuiError(
                 f"its {what} are {quoted(space)}. A table needs them Discrete, and counted from 0."
             )
+    if any(isinstance(each, gymnasium.RewardWrapper) for each in wrappers):
+        raise TdtuiError("a wrapper changes its rewards, and `P` leaves that out. Remove it, or change `P`.")
     P = getattr(inner, "P", None)
     if P is None:
         raise TdtuiError(
@@ -155,6 +165,18 @@ def _hold_to_table(env: Env, table: Table, starts: list[int]) -> None:
         s2, reward, ended, cut_off, _ = env.step(a)
         seen[s, a].append((1, s2, reward, ended))
         s = int(env.reset()[0] if ended or cut_off else s2)
+    # Random moves seldom find a rare reward. Envs in the style of Gymnasium's own can be put beside it.
+    if getattr(env.unwrapped, "s", None) == s:
+        by_reward = {
+            outcome[2]: (s, a)
+            for s, row in enumerate(table)
+            for a, each in enumerate(row)
+            for outcome in each
+        }
+        for s, a in list(by_reward.values())[:20] * 30:
+            env.reset()
+            env.unwrapped.s = s  # type: ignore[attr-defined]
+            seen[s, a].append((1, *env.step(a)[:3]))
     for (s, a), outcomes in seen.items():
         chances, counts, tries = _merged(table[s][a]), _merged(outcomes), len(outcomes)
         # Hoeffding's bound puts a false alarm below one in a hundred million.

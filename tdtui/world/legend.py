@@ -1,5 +1,6 @@
 """What each symbol of one map means."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -14,7 +15,9 @@ _FIXES = {"reward_sd": "give a `reward`", "actions": 'set `kind = "exit"`'}
 
 
 def _of_kind(cell: Cell, kind: Kind) -> Cell:
-    keeps_reward = kind is cell.kind or (kind in USUAL_REWARDS and is_number(cell.symbol))
+    keeps_reward = kind is cell.kind or (
+        kind in USUAL_REWARDS and is_number(cell.symbol) and len(cell.symbol) > 1
+    )
     keeps_reward |= kind in (Kind.EXIT, Kind.TERMINAL)
     reward = cell.reward if keeps_reward and cell.reward is not None else USUAL_REWARDS.get(kind)
     return replace(cell, kind=kind, reward=reward)
@@ -87,7 +90,11 @@ def _refuse(symbol: str) -> Cell:
 
 def _refuse_digit_codes(text: MapText, undeclared: list[str]) -> None:
     numbers = sorted(filter(is_number, undeclared))
-    if "0" in numbers and len(numbers) > 1 and all(len(symbol) == 1 for symbol in numbers):
+    if (
+        len(numbers) > 1
+        and all(re.fullmatch(r"\d(\.0*)?", symbol) for symbol in numbers)
+        and numbers[0][0] == "0"
+    ):
         guesses = zip(numbers[1:], ("wall", "start", "goal", *["hole"] * 6), strict=False)
         flags = " ".join(f"--cell {digit}={kind}" for digit, kind in guesses)
         raise TdtuiError(

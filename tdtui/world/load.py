@@ -41,7 +41,7 @@ def load_world(
                     "this env has its own dynamics, which --cell, --slip and --step-reward can't change."
                 )
         text = imported.text
-        if imported.imported:
+        if imported.imported or overrides == Overrides():
             return replace(imported, source=str(source))
     elif name in bundled_names():
         text = (FOLDER / f"{name}.toml").read_text(encoding="utf-8")

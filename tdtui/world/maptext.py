@@ -1,18 +1,20 @@
-"""Finding the map in a text, among titles, sizes, headers and empty rows."""
+"""Finding the map in a text, among sizes, row numbers and empty rows."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from tdtui.errors import TdtuiError
 from tdtui.quantities import counted
+from tdtui.world.cells import SYMBOLS, Kind
+from tdtui.world.prose import SEPARATORS, without_prose
 from tdtui.world.rows import Row, Splitter
 
 MOST_CELLS = 1_000_000
 _NO_MAP = "there is no map. Draw one, a row to a line, such as `S..G`."
-_SEPARATORS = ' \t,;"'
+# Excel's note of its separator, and the rule under the head of a Markdown table.
+_NOT_A_ROW = re.compile(r"\s*(sep=.|\|?(\s*:?--+:?\s*\|)+(\s*:?--+:?)?)\s*")
 
 
 @dataclass(frozen=True)
@@ -29,23 +31,19 @@ class MapText:
         return row.place(row.cells.index(symbol))
 
 
-def find_map(lines: list[Row], splitter: Splitter, is_known: Callable[[str], bool]) -> MapText:
-    lines = [row for row in lines if not re.fullmatch(r"\s*(sep=.|[-:| ]*\|-[-:| ]*)\s*", row.text)]
-    blocks = [list(block) for filled, block in groupby(lines, lambda row: bool(row.text.strip())) if filled]
-    bodies = [_without_prose(block, is_known) for block in blocks]
-    longest = max(bodies, key=lambda body: sum(len(row.text) for row in body), default=[])
-    rows = [
-        row for body in bodies if body is longest or not _is_aside(body, longest, is_known) for row in body
-    ]
-    # With nothing but prose, the errors that follow say best what is wrong with it.
-    rows = rows or max(blocks, key=len, default=[])
-    if not any(row.text.strip(_SEPARATORS) for row in rows):
+def find_map(
+    lines: list[Row], splitter: Splitter, is_known: Callable[[str], bool], has_prose: bool
+) -> MapText:
+    lines = [row for row in lines if not _NOT_A_ROW.fullmatch(row.text)]
+    filled = [row for row in lines if not row.is_blank]
+    rows = without_prose(lines, is_known) if has_prose else filled
+    if not any(row.text.strip(SEPARATORS) for row in rows):
         raise TdtuiError(_NO_MAP)
-    rows = _without_headers(_without_padding(_split_below_size(rows, splitter)))
+    rows = _without_numbers(_without_padding(_split_below_size(rows, splitter)), splitter)
     _check_rectangle(rows)
-    top = blocks[0][0]
+    top = filled[0]
     has_title = top.line < rows[0].line and re.search(r"[^\W\d_]{2}", top.text)
-    return MapText(rows, top.text.strip(_SEPARATORS + "#/=-") if has_title else "")
+    return MapText(rows, top.text.strip(SEPARATORS + "#/=-") if has_title else "")
 
 
 def exact_map(rows: list[Row]) -> MapText:
@@ -54,88 +52,64 @@ def exact_map(rows: list[Row]) -> MapText:
     return MapText(rows, "")
 
 
-def _is_aside(block: list[Row], main: list[Row], is_known: Callable[[str], bool]) -> bool:
-    """Whether a block that blank lines set apart from the main one is prose, not more of the map."""
-    text = "".join("".join(row.text.split()) for row in block)
-    strange = [char for char in text if not is_known(char) and char not in _SEPARATORS + "+'"]
-    fits = all(len(row.text.strip()) == len(main[0].text.strip()) for row in block)
-    if fits:
-        return len(set(strange)) > 1 and 2 * len(strange) >= len(text)
-    return any(map(str.isalpha, strange)) and re.search(r"[^\W\d_]{2}|[=:]", text) is not None
-
-
-def _is_prose(row: Row, is_known: Callable[[str], bool]) -> bool:
-    """Prose has words, which no row of cells has: runs of letters that the file gives no meaning."""
-    words = [word for word in re.findall(r"[^\W\d_]{2,}", row.text) if not is_known(word)]
-    letters = "".join(words)
-    strange = [letter for letter in letters if not is_known(letter)]
-    return len(set(strange)) >= 3 and 2 * len(strange) >= len(letters) > len(row.text.strip(_SEPARATORS)) / 3
-
-
-def _without_prose(block: list[Row], is_known: Callable[[str], bool]) -> list[Row]:
-    start, end = 0, len(block)
-    while start < end and _is_prose(block[start], is_known):
-        start += 1
-        # What sets a title apart: an underline of another length than the map, or a spreadsheet's empty row.
-        if start < end and _underlines(block[start], block[start + 1 : end]):
-            start += 1
-    while start < end and _is_prose(block[end - 1], is_known):
-        end -= 1
-    return block[start:end]
-
-
-def _underlines(row: Row, rest: list[Row]) -> bool:
-    text = row.text.strip(_SEPARATORS)
-    return set(text) <= {"="} or (
-        set(text) == {"-"} and not (rest and len(rest[0].text.strip()) == len(text))
-    )
-
-
 def _split_below_size(rows: list[Row], splitter: Splitter) -> list[Row]:
     """Split the rows, without the one or two lines on top that only give the map's size."""
     for count in (2, 1):
-        head = " ".join(row.text for row in rows[:count]).strip(_SEPARATORS)
+        head = " ".join(row.text for row in rows[:count]).strip(SEPARATORS)
         size = re.fullmatch(r"([1-9]\d{0,5})(?:[\s,;x×]+([1-9]\d{0,5}))?", head)
-        if size and len(rows) > count:
-            body = splitter.split(rows[count:])
+        if size and (body := splitter.split(rows[count:])):
             shape = sorted([len(trimmed := _without_padding(body)), len(trimmed[0].cells) if trimmed else 0])
-            could_be_a_row = count == 1 and len({len(row.cells) for row in splitter.split(rows)}) == 1
-            if shape == sorted([int(size[1]), int(size[2] or size[1])]) and not could_be_a_row:
+            is_alike = len(body[0].cells) == (2 if size[2] else len(head)) and len(
+                body[0].text.strip()
+            ) >= len(head)
+            if shape == sorted([int(size[1]), int(size[2] or size[1])]) and not (count == 1 and is_alike):
                 return body
     return splitter.split(rows)
 
 
 def _without_padding(rows: list[Row]) -> list[Row]:
-    """Drop a spreadsheet's empty rows and margins, unless the map uses empty fields as its floor."""
+    """Empty rows and margins are floor, unless the map writes its floor out."""
+    rows = [row for row in rows if row.cells]
     filled = [row for row in rows if any(row.cells)]
-    if not filled:
+    if not any(cell and cell.upper() in SYMBOLS[Kind.FLOOR] for row in filled for cell in set(row.cells)):
         return rows
     first = min(next(i for i, cell in enumerate(row.cells) if cell) for row in filled)
     last = max(len(row.cells) - next(i for i, cell in enumerate(row.cells[::-1]) if cell) for row in filled)
-    trimmed = [replace(row, cells=row.cells[first:last]) for row in filled]
-    symbols = {cell for row in trimmed for cell in row.cells}
-    return trimmed if "" not in symbols or (symbols & {".", "_", "-"} and not first) else rows
+    return [replace(row, cells=row.cells[first:last]) for row in filled]
 
 
-def _without_headers(rows: list[Row]) -> list[Row]:
+def _without_numbers(rows: list[Row], splitter: Splitter) -> list[Row]:
     """Drop the column and row numbers that pandas and spreadsheets write."""
 
-    def counts_up(cells: list[str]) -> bool:
-        return any(cells == [str(start + i) for i in range(len(cells))] for start in (0, 1))
+    def counts_up(cells: tuple[str, ...], least: int) -> bool:
+        counts = (tuple(str(start + i) for i in range(len(cells))) for start in (0, 1))
+        return len(cells) >= least and cells in counts and not set(cells) & set(splitter.declared)
 
-    header, body = list(rows[0].cells), rows[1:]
-    if body and len(header) > 2:
-        if not header[0] and counts_up(header[1:]) and counts_up([row.cells[0] for row in body]):
-            return [replace(row, cells=row.cells[1:]) for row in body]
-        if header[0] == "0" and counts_up(header) and not all(cell.isdigit() for cell in body[0].cells):
-            return body
-    return rows
+    if len(rows) < 2 or all(cell.isdigit() for row in rows for cell in set(row.cells)):
+        return rows
+    header, body = rows[0].cells, rows[1:]
+    header = header[1:] if not header[0] else header
+    if (
+        counts_up(header, 2)
+        and counts_up(tuple(row.cells[0] for row in body), 1)
+        and len(header) < len(body[0].cells)
+    ):
+        return [replace(row, cells=row.cells[1:]) for row in body]
+    column = tuple(row.cells[0] for row in rows)
+    for cells, what in ((header, "column"), (column, "row")):
+        if counts_up(cells, 3) and cells[0] == "1":
+            raise TdtuiError(
+                f"line {rows[0].line}: 1, 2, 3 could be {what} numbers or rewards. Delete them, or write +1, +2, +3."
+            )
+    if counts_up(header, 3):
+        return body
+    return [replace(row, cells=row.cells[1:]) for row in rows] if counts_up(column, 3) else rows
 
 
 def _check_rectangle(rows: list[Row]) -> None:
-    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    if not usual:
+    if not rows:
         raise TdtuiError(_NO_MAP)
+    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     for row in rows:
         if len(row.cells) != usual:
             raise TdtuiError(

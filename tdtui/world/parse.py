@@ -1,7 +1,9 @@
 """From the text of a world file to a World."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from tdtui.settings import Policy, Settings, find_setting
 from tdtui.world.actions import ARROWS, MOVE_SETS
 from tdtui.world.cells import Cell, Kind, built_in_cell, is_built_in
 from tdtui.world.dynamics import check_size
-from tdtui.world.keys import WORLD_KEYS, Table, is_toml, read_toml
+from tdtui.world.keys import LEARNING_KEYS, WORLD_KEYS, Table, is_toml, read_toml
 from tdtui.world.legend import declared_cell, legend_of, overridden_cell
 from tdtui.world.maptext import MapText, exact_map, find_map
 from tdtui.world.model import Overrides, World
@@ -30,6 +32,7 @@ def parse_world(
     step_reward: float | str | None = None,
 ) -> World:
     """Read a TOML world or a bare map. The keyword arguments override the text."""
+    _refuse_lost_settings(text)
     file = read_toml(text) if is_toml(text) else Table({"map": text}, WORLD_KEYS, "")
     number_kind = file.choice("number_cells", {"terminal": Kind.TERMINAL, "exit": Kind.EXIT}, Kind.TERMINAL)
     tables = file.cells()
@@ -38,7 +41,7 @@ def parse_world(
     drawing = _drawing(file, "map", declared)
     legend = legend_of(drawing, declared, number_kind)
     index = {cell.symbol: place for place, cell in enumerate(legend)}
-    _refuse_wrong_case(declared, index)
+    _refuse_near_misses(declared, legend)
     step = file.get("step_reward", number, 0.0) if step_reward is None else number(step_reward, "step reward")
     columns = drawing.shape[1]
     world = World(
@@ -88,18 +91,37 @@ def _drawing(file: Table, key: str, declared: Mapping[str, Cell]) -> MapText:
         return cell is not None and cell.kind is Kind.WALL
 
     return find_map(
-        lines, Splitter(declared, is_wall), lambda symbol: symbol in declared or is_built_in(symbol)
+        lines,
+        Splitter(declared, is_wall),
+        lambda symbol: symbol in declared or is_built_in(symbol),
+        has_prose=not file.text,
     )
 
 
-def _refuse_wrong_case(declared: Mapping[str, Cell], used: Mapping[str, int]) -> None:
-    """`[cells.G]` beside a map that has only `g` would silently do nothing."""
-    for symbol in declared:
-        other = symbol.swapcase()
-        if symbol not in used and other in used and other not in declared:
+def _refuse_lost_settings(text: str) -> None:
+    """Without a `map =` line they would pass for prose."""
+    keys = "|".join(
+        key for key in (*WORLD_KEYS[3:], *LEARNING_KEYS) if key not in ("policy", "cells", "learning")
+    )
+    found = re.search(rf"(?im)(?:^|[{{,])[ \t]*[\"']?({keys})[\"']?[ \t]*[=:]", text)
+    if found and not is_toml(text):
+        line = text.count("\n", 0, found.start(1)) + 1
+        raise TdtuiError(
+            f'line {line} sets `{found[1]}`, but there is no `map =` line. Write TOML, with map = """ and the rows.'
+        )
+
+
+def _refuse_near_misses(declared: Mapping[str, Cell], legend: Sequence[Cell]) -> None:
+    """`[cells.g]` or `[cells.goal]`, beside a map that has only `G`, would silently do nothing."""
+    used = {cell.symbol for cell in legend}
+    for symbol, cell in product(declared.keys() - used, legend):
+        is_near = symbol.lower() in (cell.symbol.lower(), cell.kind) or symbol.lstrip(
+            "+"
+        ) == cell.symbol.lstrip("+")
+        if is_near and cell.symbol not in declared:
             raise TdtuiError(
-                f"{quoted(symbol)} is declared, but the map has {quoted(other)}. "
-                "Declared symbols match exactly: write both in the same case."
+                f"{quoted(symbol)} is declared, but the map has {quoted(cell.symbol)}. "
+                "Declared symbols match exactly: write both the same way."
             )
 
 

@@ -21,6 +21,11 @@ class Row:
     text: str
     cells: tuple[str, ...] = ()
 
+    @property
+    def is_blank(self) -> bool:
+        """A line of tabs is not: it may be a row of empty cells."""
+        return not self.text.strip() and "\t" not in self.text
+
     def place(self, index: int) -> str:
         """Where cell `index` stands in the file."""
         start = end = 0
@@ -50,16 +55,42 @@ class Splitter:
         return None
 
     def split(self, rows: list[Row]) -> list[Row]:
-        if separator := self.separator(rows):
-            return [replace(row, cells=_fields(row, separator)) for row in rows]
+        if not any(row.text.strip() for row in rows):
+            return []
+        if separator := self.separator([row for row in rows if row.text.strip()]):
+            is_boxed = separator == "|" and all(re.fullmatch(r"\s*\|.*\|\s*", row.text) for row in rows)
+            return [
+                replace(row, cells=_fields(row, separator)[1:-1] if is_boxed else _fields(row, separator))
+                for row in rows
+            ]
+        rows = [row for row in rows if row.text.strip()]
         lines = [self._unwrapped(row.text) for row in rows]
-        if self._has_wall_border(lines):
+        if self._is_a_picture(lines):
             cells = [tuple(char.strip() for char in line) for line in lines]
         elif any(len(line.split()) > 1 for line in lines) or self._is_one_column(lines):
             cells = [self._words(line) for line in lines]
+            self._refuse_stray_spaces(rows, cells)
         else:
             cells = [tuple(line) for line in lines]
+            self._refuse_joined_numbers(rows)
         return [replace(row, cells=found) for row, found in zip(rows, cells, strict=True)]
+
+    def _refuse_stray_spaces(self, rows: list[Row], words: list[tuple[str, ...]]) -> None:
+        is_joined = any(len(each) == 1 and len(each[0]) > 1 and not is_number(each[0]) for each in words)
+        for row, each in zip(rows, words, strict=True):
+            if is_joined and len(each) > 1:
+                raise TdtuiError(
+                    f"line {row.line} has spaces between its cells, or a comment, and other rows have none. "
+                    "Write floor as `.`, and put notes under a blank line."
+                )
+
+    def _refuse_joined_numbers(self, rows: list[Row]) -> None:
+        for row in rows:
+            if (found := re.search(r"-([1-9])", row.text)) and not {"-", found[1]} & set(self.declared):
+                raise TdtuiError(
+                    f"line {row.line}, column {found.start() + 1}: `{found[0]}` could be one cell or two. "
+                    "Separate all the cells with spaces."
+                )
 
     def _unwrapped(self, text: str) -> str:
         return text.strip().strip("".join(char for char in _QUOTES + ",;" if char not in self.declared))
@@ -67,9 +98,11 @@ class Splitter:
     def _words(self, line: str) -> tuple[str, ...]:
         return tuple(word if word in self.declared else word.strip(_QUOTES) for word in line.split())
 
-    def _has_wall_border(self, lines: list[str]) -> bool:
+    def _is_a_picture(self, lines: list[str]) -> bool:
+        """Inside a border of walls, spaces are floor. The border may have the start and the goal in it."""
         border = {*lines[0], *lines[-1], *(line[:1] for line in lines), *(line[-1:] for line in lines)}
-        return len(lines) > 2 and all(char.strip() and self.is_wall(char) for char in border)
+        is_framed = len(set(map(len, lines))) == 1 and len(border - set("SGsg")) == 1 and " " not in border
+        return len(lines) > 2 and (is_framed or all(char.strip() and self.is_wall(char) for char in border))
 
     def _is_one_column(self, lines: list[str]) -> bool:
         single = all(len(line) == 1 or is_number(line) or line in self.declared for line in lines)

@@ -77,8 +77,8 @@ def test_a_dict_by_pair_with_one_over_n_and_evaluation_episodes(initial, capsys)
             s, done = s2, terminated or truncated
     env.close()
     assert (
-        initial or f"{updates} updates checked, all right. 300 steps of evaluation" in capsys.readouterr().out
-    )
+        "all right" if initial else f"{updates} updates checked, all right. 300 steps"
+    ) in capsys.readouterr().out
 
 
 def test_td0_with_alpha_decayed_between_episodes_and_an_update_after_the_reset(capsys):
@@ -167,6 +167,7 @@ def test_a_time_limit_taken_as_terminal_warns_once():
 def test_what_cannot_be_checked_is_refused():
     for env, table, said in [
         (gymnasium.make("CartPole-v1"), {}, "discrete states"),
+        (tdtui.make("cliff"), np.zeros((4, 48)), r"shape \(48, 4\)"),
         (tdtui.make("cliff"), np.zeros(48), r"shape \(48, 4\)"),
         (tdtui.make("cliff"), {(0, 0): [0, 0, 0, 0]}, "env's own observations"),
     ]:
@@ -189,3 +190,59 @@ async def test_the_recording_opens_in_the_app_at_the_wrong_update():
         Q[wrong.s, 3 - wrong.a] = wrong.old
         acts = app.run.world.acts
         np.testing.assert_allclose(app.run.now.tables.Q[acts], Q[acts, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("update", "cause"),
+    [(lambda old, delta: old - ALPHA * delta, "wrong sign"), (lambda *_: 12345.0, "none of")],
+)
+def test_a_plain_dict_does_not_hide_the_first_mistake(update, cause):
+    Q, rng = {}, random.Random(0)
+    env = CheckedEnv(tdtui.make("cliff"), Q, "q-learning", alpha=ALPHA, gamma=GAMMA)
+
+    def learn(s):
+        for _ in range(50):
+            s2, r, _, _, _ = env.step(a := rng.randrange(4))
+            old = Q.get((s, a), 0)
+            Q[s, a], s = update(old, r + GAMMA * max(Q.get((s2, b), 0) for b in range(4)) - old), s2
+
+    with pytest.raises(WrongUpdate, match=f"(?s)^step 1,.*{cause}"):
+        learn(env.reset()[0])
+
+
+@pytest.mark.parametrize("form", ["array", "rows"])
+def test_several_runs_can_share_one_env(form, capsys):
+    tables = [TABLES[form]()]
+    with CheckedEnv(tdtui.make("cliff"), lambda: tables[-1], "sarsa", alpha=ALPHA, gamma=GAMMA) as env:
+        for _ in range(3):
+            tables.append(TABLES[form]())
+            loop(env, tables[-1], "sarsa", episodes=2)
+    assert "all right" in capsys.readouterr().out
+
+
+def test_a_max_over_the_envs_action_mask_passes(capsys):
+    Q = np.zeros((500, 6))
+    with CheckedEnv(gymnasium.make("Taxi-v4"), Q, "q-learning", alpha=ALPHA, gamma=GAMMA) as env:
+        s, info = env.reset(seed=0)
+        for _ in range(150):
+            a = np.where(info["action_mask"], Q[s], -np.inf).argmax()
+            s2, r, terminated, _, info = env.step(a)
+            Q[s, a] += ALPHA * (
+                r + GAMMA * (not terminated) * Q[s2][info["action_mask"] == 1].max() - Q[s, a]
+            )
+            s = s2
+    assert "150 updates checked" in capsys.readouterr().out
+
+
+def test_td0_that_updates_after_each_episode_passes(capsys):
+    V, rng, count = np.full(7, 0.5), random.Random(0), 0
+    with CheckedEnv(tdtui.make("random-walk"), V, "td0", alpha=ALPHA, gamma=GAMMA) as env:
+        for _ in range(20):
+            s, terminated, steps = env.reset()[0], False, []
+            while not terminated:
+                s2, r, terminated, _, _ = env.step(rng.randrange(2))
+                steps, s = [*steps, (s, r, s2, terminated)], s2
+            for s, r, s2, terminated in steps:
+                V[s] += ALPHA * (r + GAMMA * V[s2] * (not terminated) - V[s])
+            count += len(steps)
+    assert capsys.readouterr().out == f"tdtui: {count} updates checked, all right.\n"

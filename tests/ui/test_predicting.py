@@ -37,7 +37,7 @@ async def test_the_quiz_asks_and_explains(typed, said):
         await app.type(typed + "7")
         await app.press("backspace", "enter")
         assert said in app.text()
-        assert "Step 2,080" in app.text()
+        assert "-30.63 ← -10.02" in app.text()
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,12 @@ from tdtui.testing import open_app
 from tdtui.world.gym import action_order
 
 
+class BigPrize(gymnasium.Wrapper):
+    def step(self, action):
+        observation, reward, *rest = self.env.step(action)
+        return observation, 10 * reward, *rest
+
+
 class Chain(gymnasium.Env):
     """Action 1 goes on and pays 1 at the end; action 0 goes back."""
 
@@ -96,8 +102,14 @@ def test_what_cannot_be_simulated_is_refused_with_the_reason(source, said):
 
 def test_an_env_that_strays_from_its_p_or_has_none_is_refused():
     with pytest.raises(TdtuiError, match="doesn't do what `P` says"):
+        Run(BigPrize(gymnasium.make("FrozenLake8x8-v1")))
+    with pytest.raises(TdtuiError, match="changes its rewards"):
         Run(gymnasium.wrappers.TransformReward(gymnasium.make("CliffWalking-v1"), lambda reward: reward / 2))
     env = Chain()
     del env.P
     with pytest.raises(TdtuiError, match="no transition table"):
         Run(env)
+
+
+def test_our_own_env_comes_back_with_its_settings():
+    assert solve(gymnasium.make("tdtui/cliff-v0")).V[3, 0] == solve("gym:tdtui/cliff-v0").V[3, 0] == -13

@@ -47,6 +47,11 @@ def kinds(world):
         "The little maze\n===============\n" + CLEAN,
         "# drawn on the train\n" + CLEAN,
         "S.#.\n\n..H.\n\n#..G\n",
+        "  0 1 2 3\n0 S . # .\n1 . . H .\n2 # . . G",
+        "S|-|#|-\n-|-|H|-\n#|-|-|G",
+        "| S |   | # |   |\n|---|---|---|---|\n|   |   | H |   |\n| # |   |   | G |",
+        "S 0.0 # 0.0\n0.0 0.0 H 0.0\n# 0.0 0.0 G",
+        "```\n" + CLEAN + "```",
         "3 4\n" + CLEAN,
         "4x3\n\n" + CLEAN,
         "3\n4\n" + CLEAN,
@@ -79,7 +84,17 @@ def test_spaces_are_floor_inside_a_border_of_walls():
 
 
 def test_an_empty_row_is_floor_where_floor_is_empty():
-    assert parse_world("S,,#\n,,\n,#,G\n,,").shape == (4, 3)
+    for text in ("S,,#\n,,\n,#,G", ",,\n,,\nS,C,G", "S\t\t\n\t\t\n\t#\tG", "S|-|-\n-|-|-\n-|-|G"):
+        assert parse_world(text).shape == (3, 3)
+
+
+def test_a_maze_can_have_its_doors_in_the_border():
+    assert kinds(parse_world("#S#\n# #\n#G#"))[1::3] == ["start", "floor", "goal"]
+
+
+def test_a_digit_declared_as_a_kind_is_a_code_and_not_a_reward():
+    world = parse_world('map = "S 3 4"\n[cells.3]\nkind = "goal"\n[cells.4]\nkind = "hole"')
+    assert [cell.reward for cell in world.legend] == [None, 1, 0]
 
 
 def test_numbers_are_terminals_and_a_bare_zero_is_floor():
@@ -106,6 +121,13 @@ def test_cell_flags_settle_digit_codes():
         ("S..\n..\n..G", ["line 2 has 2 cells and the others 3"]),
         ("0 0 1\n1 0 0", ["codes or rewards", "--cell 1=wall"]),
         ("S. .\n.# G", ["is not one cell", "border of walls"]),
+        ("S...\n...G\nKDTP", ["line 3, column 1", "`K` is unknown"]),
+        ("S . .\n. . G\nwall pit wall", ["line 3", "`wall` is unknown"]),
+        ("S..\n..G # the goal", ["line 2", "comment"]),
+        ("S..-1\n....G", ["line 1, column 4", "one cell or two"]),
+        ("1 S .\n2 . G\n3 . .", ["row numbers or rewards"]),
+        ("█████\n█S G█\n█████", ["`█` is unknown"]),
+        ('step_reward = -1\ngrid = """\nS.G\n"""', ["line 1 sets `step_reward`", "no `map =` line"]),
         ("\n \n", ["there is no map"]),
         ("##\n#G", ["nowhere to start"]),
         ("S \x1b G", ["`\\x1b` is unknown"]),

@@ -13,7 +13,8 @@ from gymnasium.spaces import Discrete, MultiDiscrete, Space, Tuple
 
 from tdtui.errors import TdtuiError, by_name, look_up
 from tdtui.quantities import counted, fraction
-from tdtui.teaching.checker.audit import Audit, Episode, Finding, Seen
+from tdtui.teaching.checker.audit import Audit
+from tdtui.teaching.checker.matching import Episode, Finding, Matcher, Seen
 from tdtui.teaching.checker.recording import Recording
 from tdtui.teaching.checker.report import report
 from tdtui.teaching.checker.table import plain_state, snapshot
@@ -64,12 +65,14 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._look = partial(snapshot, table, states, actions, chosen.learns_q)
         self._alpha = alpha if callable(alpha) else fraction(alpha, "alpha")
         first = self._look()
-        self._recording = Recording(env, chosen, fraction(gamma, "gamma"), first, states, actions)
-        self._audit = Audit(chosen, fraction(gamma, "gamma"), actions, first, self._recording.keep)
+        matcher = Matcher(chosen, fraction(gamma, "gamma"), actions if chosen.learns_q else 1, first.dtype)
+        self._recording = Recording(env, chosen, matcher.gamma, first, states, actions)
+        self._audit = Audit(matcher, first, self._recording.keep)
         self._episode = Episode(0, None)
         self._state: Any = None
         self._steps = 0
         self._is_watching = True
+        self._is_closed = False
 
     def _alphas(self, s: Any, a: int) -> list[float]:
         if not callable(self._alpha):
@@ -88,7 +91,12 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         audit = self._audit
         for seen in audit.open:
             seen.alphas = [*self._alphas(seen.s, seen.a), *seen.alphas] or [1.0]
-        self._raise(audit.observe(self._look()) or audit.retire(keep_open))
+        now = self._look()
+        is_between_episodes = all(seen.terminated or seen.is_last for seen in audit.open[-1:])
+        if is_between_episodes and now.is_afresh(audit.table, audit.first):
+            audit.start_again(now)
+            self._recording.start_again(now)
+        self._raise(audit.observe(now) or audit.retire(keep_open))
         if not audit.open or not audit.open[0].episode.accepted:
             self._recording.rebase_if_full(audit.table)
 
@@ -105,6 +113,8 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        if self._is_closed:
+            self._is_closed, self._is_watching = False, True
         self._cut_short()
         self._check(keep_open=2)
         observation, info = self.env.reset(seed=seed, options=options)
@@ -121,6 +131,7 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         s, self._state, a = self._state, plain_state(observation), int(action)
         self._steps += 1
         if self._is_watching:
+            allowed = np.flatnonzero(info.get("action_mask", ())).tolist()
             is_last = bool(truncated and not terminated)
             seen = Seen(
                 self._steps,
@@ -132,6 +143,7 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
                 bool(terminated),
                 is_last,
                 self._alphas(s, a),
+                allowed,
             )
             self._audit.open.append(seen)
         return observation, reward, terminated, truncated, info
@@ -141,6 +153,7 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         try:
             if self._is_watching:
                 self._finish()
+                self._is_closed = True
         finally:
             self._is_watching = False
             self.env.close()
@@ -155,14 +168,12 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         summary += f" {counted(audit.evaluated, 'step')} of evaluation updated nothing." * bool(
             audit.evaluated
         )
-        summary += (
-            f" {audit.unchecked:,} began from entries that weren't in the table yet, and went unchecked."
-            * bool(audit.unchecked)
-        )
+        summary += f" {audit.unchecked:,} could not be seen, and went unchecked." * bool(audit.unchecked)
+        is_empty = not (audit.has_learnt and audit.right)
         print(
-            summary
-            if audit.has_learnt
-            else "tdtui: no update was due to change anything, so nothing was checked."
+            "tdtui: no update could be seen to change the table, so nothing was checked."
+            if is_empty
+            else summary
         )
 
     def __exit__(self, *error: Any) -> Literal[False]:

@@ -15,13 +15,14 @@ from tdtui.learning.kernel.data import NO_ACTION, RECORDED, Given
 from tdtui.learning.moment import starting_with
 from tdtui.learning.run import Run, opening
 from tdtui.settings import Algorithm, Settings
-from tdtui.teaching.checker.audit import Finding, Seen
+from tdtui.teaching.checker.matching import Finding, Seen
 from tdtui.teaching.checker.report import Names
 from tdtui.teaching.checker.table import Snapshot
 from tdtui.teaching.figures import figure
 from tdtui.teaching.lineup import Lineup
 from tdtui.textfile import user_path, write_text
 from tdtui.world import events
+from tdtui.world.cells import Kind
 from tdtui.world.env import GridEnv
 from tdtui.world.gym import action_order, env_name, import_env
 from tdtui.world.model import World
@@ -51,7 +52,10 @@ class Recording:
 
     def rebase_if_full(self, table: Snapshot) -> None:
         if len(self.kept) >= MOST_KEPT:
-            self.first, self.kept = table, []
+            self.start_again(table)
+
+    def start_again(self, table: Snapshot) -> None:
+        self.first, self.kept = table, []
 
     def end_with(self, finding: Finding) -> None:
         seen = finding.seen
@@ -111,12 +115,17 @@ class Recording:
     def _as_run(self) -> Run:
         if not self.kept:
             raise TdtuiError("no update has been checked yet. Call save() after the loop.")
-        world = self._world or self._world_as_seen()
+        world = self._world
+        # The env gives an exit cell every action, and a student's Q has a value for each. A grid has only one.
+        if world is None or (
+            self.settings.algorithm.learns_q and any(cell.kind is Kind.EXIT for cell in world.cells_used)
+        ):
+            world = self._world_as_seen()
         state_of, order = self._numbering(world), action_order(self.env, world)
 
         def index(state: int, a: int) -> int:
             actions = world.actions(state)
-            return a % len(actions) if actions[0].is_exit else actions.index(order[a % len(order)])
+            return 0 if actions[0].is_exit else actions.index(order[a % len(order)])
 
         first = opening(world, self.settings.changed({"alpha": min(self.kept[0].alpha, 1)}))
         table = np.zeros(first.tables.Q.shape)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tdtui.quantities import counted
 from tdtui.settings import Algorithm, Settings
-from tdtui.teaching.checker.audit import Finding
+from tdtui.teaching.checker.matching import Finding
 from tdtui.teaching.checker.table import Key
 from tdtui.teaching.figures import figure
 from tdtui.teaching.formula import rule_text
@@ -49,6 +49,8 @@ def report(finding: Finding, right: int, names: Names) -> str:
             f"  rule          {rule_text(Settings(problem.algorithm))}",
             f"  expected      {entry(finding.key)} = {sum_} = {figure(update.new, 8)}",
             f"  yours         {'; '.join(theirs) or f'{entry(finding.key)} stayed at {figure(update.old, 8)}'}",
+            *[f"  earlier       step {finding.earlier} changed nothing either, and passed as evaluation"]
+            * bool(finding.earlier),
             *(
                 f"  {'likely cause' if index == 0 else 'or':<12}  {cause}"
                 for index, cause in enumerate(causes)

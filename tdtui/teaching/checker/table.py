@@ -20,21 +20,34 @@ def plain_state(state: Any) -> Hashable:
 
 class ArraySnapshot:
     default: float | None = 0.0
+    has_factory = False
 
-    def __init__(self, table: Any, states: tuple[int, ...], actions: int) -> None:
+    def __init__(self, table: Any, states: tuple[int, ...], actions: int, learns_q: bool) -> None:
+        wanted = (*states, actions) if learns_q else states
         try:
             array = np.array(table)
-            self.values = array.astype(float, copy=False).reshape(*states, actions)
-        except (ValueError, TypeError):
-            wanted = (*states, actions) if actions > 1 else states
+            values = array.astype(float, copy=False)
+            values = values if learns_q else values[..., None]
+            # A table can be laid out as the grid, and can leave out tuple states that are only ever terminal.
+            self.values = values.reshape(-1, values.shape[-1]) if len(states) == 1 else values
+            is_too_short = len(states) == 1 and len(self.values) < states[0] - 1
+            if (
+                self.values.ndim != len(states) + 1
+                or values.shape[-1] != (actions if learns_q else 1)
+                or is_too_short
+            ):
+                raise ValueError
+        except (ValueError, TypeError, IndexError):
             raise TdtuiError(
                 f"the table must be a dict, or numbers in the shape {wanted}. Check it and the algorithm."
             ) from None
         self.dtype = array.dtype
 
     def get(self, key: Key) -> float | None:
-        state, action = key
-        return float(self.values[state][action])
+        try:
+            return float(self.values[key[0]][key[1]])
+        except IndexError:
+            return None
 
     def changes_since(self, before: Any) -> list[Key]:
         differs = self.values != before.values
@@ -45,6 +58,12 @@ class ArraySnapshot:
             (state[0] if len(state) == 1 else tuple(state), action)
             for *state, action in np.argwhere(differs).tolist()
         ]
+
+    def is_afresh(self, before: Any, first: Any) -> bool:
+        """Whether it is back where it began, or has changed nearly everywhere."""
+        changed = np.count_nonzero(self.values != before.values)
+        is_as_first = changed > 1 and np.array_equal(self.values, first.values)
+        return bool(is_as_first or (changed > 8 and changed >= 0.9 * self.values.size))
 
 
 class DictSnapshot:
@@ -78,21 +97,33 @@ class DictSnapshot:
                     f"the table has the key {(state, action)!r}. Key it by the env's own observations and actions."
                 )
 
-    @property
-    def default(self) -> float | None:
-        """What a missing entry stands for, if the table says so."""
+    def _made(self) -> set[float]:
+        """The values that the table's factory gives a new entry."""
         made: Any = self._table
         while isinstance(made, defaultdict) and made.default_factory:
             made = made.default_factory()
-        values = (
-            set(np.ravel(list(made.values()) if isinstance(made, Mapping) else made).tolist())
-            if made is not self._table
-            else set()
-        )
+        if made is self._table:
+            return set()
+        return set(np.ravel(list(made.values()) if isinstance(made, Mapping) else made).tolist())
+
+    @property
+    def default(self) -> float | None:
+        """What a missing entry stands for, if the table says so. A random factory doesn't."""
+        values = self._made() | self._made()
         return float(values.pop()) if len(values) == 1 else None
+
+    @property
+    def has_factory(self) -> bool:
+        return bool(self._made())
 
     def get(self, key: Key) -> float | None:
         return self.values.get(key)
+
+    def is_afresh(self, before: Any, first: Any) -> bool:
+        """Whether it has lost entries, or is back where it began."""
+        return len(self.values) < len(before.values) or (
+            self.values == first.values and len(self.changes_since(before)) > 1
+        )
 
     def changes_since(self, before: Any) -> list[Key]:
         """New entries included."""
@@ -109,4 +140,4 @@ def snapshot(table: Any, states: tuple[int, ...], actions: int, learns_q: bool) 
     table = table() if callable(table) else table
     if isinstance(table, Mapping):
         return DictSnapshot(table, states, actions, learns_q)
-    return ArraySnapshot(table, states, actions if learns_q else 1)
+    return ArraySnapshot(table, states, actions, learns_q)

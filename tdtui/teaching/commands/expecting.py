@@ -1,5 +1,6 @@
 """`expect`: a lesson's way to assert what its captions claim."""
 
+import math
 import re
 from collections.abc import Callable
 from inspect import signature
@@ -115,7 +116,8 @@ def expect(session: Session, *words: str) -> None:
         holds, shown = actual == claim.lower(), str(actual)
     else:
         value, claimed = float(actual), number(claim, "the value")  # type: ignore[arg-type]
-        is_near = abs(value - claimed) <= last_place(claim) * (1 + 1e-9) + 1e-12
+        # A half rounds away from zero, so that only one claim can hold.
+        is_near = abs(value * (1 + 1e-9) - claimed) <= last_place(claim) or math.isclose(value, claimed)
         holds, shown = {"<": value < claimed, ">": value > claimed}.get(relation, is_near), figure(value, 6)
     if not holds:
         what = " ".join([name, *rest[: len(needs)]])

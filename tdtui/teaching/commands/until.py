@@ -13,6 +13,7 @@ from tdtui.teaching.session import Panel, Session
 from tdtui.world.cells import Kind
 
 _CONDITIONS: dict[str, Stop | None] = {stop.name: stop for stop in STOPS} | {"step": None, "episode": None}
+MOST_UNWATCHED_STEPS = 200_000_000
 _OTHER_NAMES = {"exploring": "explore", "δ": "delta", "error": "delta", "enter": "cell"}
 
 
@@ -44,14 +45,29 @@ def until(session: Session, event: str, *words: str) -> Job[None]:
         raise TdtuiError(f"`until {stop.name}` takes nothing more. Put a semicolon before the next command.")
 
     if stop.name == "optimal":
-        run = yield from _until_optimal(session, stop)
+        waiting = _until_optimal(session, stop)
     else:
         watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.lineup.runs]
         session.activity = f"until {stop.name}"
-        run = yield from session.lineup.watching(watches)
+        waiting = session.lineup.watching(watches)
+    run = yield from _within_reason(session, waiting, meaning)
     whose = f", in {session.label(run)}"
     session.panel = Panel.STEP
     session.say(f"Stopped at step {run.steps:,} on {meaning}{whose if len(session.lineup.runs) > 1 else ''}.")
+
+
+def _within_reason(session: Session, waiting: Job[Run], meaning: str) -> Job[Run]:
+    """In the app, the user can see that nothing is coming, and interrupt. A script can't."""
+    last_step = session.run.steps + MOST_UNWATCHED_STEPS
+    while session.run.steps < last_step or not session.oracle.patient:
+        try:
+            yield next(waiting)
+        except StopIteration as end:
+            run: Run = end.value
+            return run
+    raise TdtuiError(
+        f"{meaning} hasn't come in {MOST_UNWATCHED_STEPS:,} steps, and with these settings may never. Use `step N`."
+    )
 
 
 def _until_count(session: Session, unit: str, words: tuple[str, ...]) -> Job[None]:
