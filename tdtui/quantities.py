@@ -12,7 +12,7 @@ LARGEST_COUNT = 10**18
 
 def number(value: object, name: str, low: float = -LARGEST_REWARD, high: float = LARGEST_REWARD) -> float:
     """Read 0.5, "0.5" or "1/2"."""
-    numerator, slash, denominator = str(value).replace("−", "-").partition("/")
+    numerator, slash, denominator = str(value).replace("−", "-").replace("–", "-").partition("/")
     try:
         result = float(numerator) / float(denominator) if slash else float(numerator)
     except (ValueError, ZeroDivisionError):

@@ -49,7 +49,7 @@ SYMBOLS = {
 }
 USUAL_REWARDS = {Kind.GOAL: 1.0, Kind.HOLE: 0.0, Kind.CLIFF: -100.0, Kind.TERMINAL: 0.0, Kind.EXIT: 0.0}
 _KINDS = {symbol: kind for kind, symbols in SYMBOLS.items() for symbol in symbols} | {"": Kind.FLOOR}
-_NUMBER = re.compile(r"[-+−]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,[0-9]{1,2})([eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+−–]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,[0-9]{1,2})([eE][-+]?[0-9]+)?")
 
 
 def is_number(symbol: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import groupby
 
+from tdtui.errors import TdtuiError
 from tdtui.world.rows import Row
 
 SEPARATORS = ' \t,;"'
@@ -15,7 +16,13 @@ def without_prose(lines: list[Row], is_known: IsKnown) -> list[Row]:
     blocks = [list(block) for is_blank, block in groupby(lines, lambda row: row.is_blank) if not is_blank]
     bodies = [_trimmed(block, is_known) for block in blocks]
     main = max(bodies, key=lambda body: sum(len(row.text) for row in body), default=[])
-    rows = [row for body in bodies if body is main or not _is_aside(body, main, is_known) for row in body]
+    parts = [body for body in bodies if body and (body is main or not _is_aside(body, main, is_known))]
+    with_start = [body for body in parts if any("S" in row.text.upper() for row in body)]
+    if len(with_start) > 1 and all(len(body) > 1 for body in with_start):
+        raise TdtuiError(
+            f"line {with_start[1][0].line}: this looks like a second map. Keep one, or delete the blank line."
+        )
+    rows = [row for body in parts for row in body]
     # With nothing but prose, the errors that follow say best what is wrong with it.
     return rows or max(blocks, key=len, default=[])
 
@@ -25,12 +32,17 @@ def _is_aside(block: list[Row], main: list[Row], is_known: IsKnown) -> bool:
     text = "".join("".join(row.text.split()) for row in block)
     strange = [char for char in text if not is_known(char) and char not in SEPARATORS + "+'"]
     if all(len(row.text.strip()) == len(main[0].text.strip()) for row in block):
-        return len(set(strange)) > 1 and 2 * len(strange) >= len(text)
+        has_word = any(re.search(r"[^\W\d_]{2}", row.text) for row in block)
+        return has_word and len(set(strange)) > 1 and 2 * len(strange) >= len(text)
     return any(map(str.isalpha, strange)) and re.search(r"[^\W\d_]{2}|[=:]", text) is not None
 
 
 def _has_words(row: Row, is_known: IsKnown) -> bool:
-    """Runs of letters that the file gives no meaning."""
+    """Runs of letters that the file gives no meaning, or a comment."""
+    if (comment := re.fullmatch(r"\s*(?:#|//) (\w{2}.*)", row.text)) and not all(
+        map(is_known, comment[1].split()[0])
+    ):
+        return True
     letters = "".join(word for word in re.findall(r"[^\W\d_]{2,}", row.text) if not is_known(word))
     strange = [letter for letter in letters if not is_known(letter)]
     return len(set(strange)) >= 3 and 2 * len(strange) >= len(letters) > len(row.text.strip(SEPARATORS)) / 3

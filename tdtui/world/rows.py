@@ -43,7 +43,10 @@ class Splitter:
         self.is_wall = is_wall
 
     def separator(self, rows: list[Row]) -> str | None:
-        for separator in "\t;,|":
+        has_decimal_commas = all(
+            " " in row.text.strip() and not re.search(r"\D,|,\D", row.text) for row in rows
+        )
+        for separator in "\t;|" if has_decimal_commas else "\t;,|":
             inside = sum(separator in row.text.strip(" \t" + separator) for row in rows)
             on_every_line = all(separator in row.text for row in rows)
             # Tabs and commas at the ends of lines are indents and list commas, unless all else is single cells.

@@ -52,6 +52,7 @@ def kinds(world):
         "| S |   | # |   |\n|---|---|---|---|\n|   |   | H |   |\n| # |   |   | G |",
         "S 0.0 # 0.0\n0.0 0.0 H 0.0\n# 0.0 0.0 G",
         "```\n" + CLEAN + "```",
+        "# Q1\n" + CLEAN,
         "3 4\n" + CLEAN,
         "4x3\n\n" + CLEAN,
         "3\n4\n" + CLEAN,
@@ -104,6 +105,10 @@ def test_numbers_are_terminals_and_a_bare_zero_is_floor():
     ]  # fmt: skip
 
 
+def test_decimal_commas_and_dashes_as_a_word_processor_leaves_them():
+    assert [cell.reward for cell in parse_world("S . 0,5\n. # –1,5").legend[2::2]] == [0.5, -1.5]
+
+
 def test_cell_flags_settle_digit_codes():
     world = parse_world("2 0\n1 3", cells={"1": "wall", "2": "start", "3": "-5"})
     assert kinds(world) == ["start", "floor", "wall", "terminal"]
@@ -128,6 +133,7 @@ def test_cell_flags_settle_digit_codes():
         ("1 S .\n2 . G\n3 . .", ["row numbers or rewards"]),
         ("█████\n█S G█\n█████", ["`█` is unknown"]),
         ('step_reward = -1\ngrid = """\nS.G\n"""', ["line 1 sets `step_reward`", "no `map =` line"]),
+        ("S..\n..G\n\nS.#\n..G", ["line 4", "second map"]),
         ("\n \n", ["there is no map"]),
         ("##\n#G", ["nowhere to start"]),
         ("S \x1b G", ["`\\x1b` is unknown"]),
