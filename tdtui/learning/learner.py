@@ -28,7 +28,7 @@ _NO_DRAWS = np.zeros(0, np.uint32)
 @lru_cache(maxsize=6)
 def dynamics_of(world: World) -> Dynamics:
     mdp = mdp_of(world)
-    reach = mdp.probability.cumsum(axis=2)
+    reach = (mdp.probability if mdp.odds_vary else mdp.probability[:1, :1]).cumsum(axis=2)
     # Dividing makes the last possible course end at exactly 1, whatever the rounding.
     threshold = (np.ceil(reach / reach[:, :, -1:] * DRAWS) - 1).astype(np.uint32)
     flat = (mdp.next_state.ravel(), mdp.reward.ravel(), mdp.events.ravel(), threshold.ravel())

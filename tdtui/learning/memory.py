@@ -53,7 +53,14 @@ def memory_kind(settings: Settings) -> int:
 def method_for(settings: Settings, mdp: Mdp) -> Method:
     _, actions, courses = mdp.reward.shape
     return Method(
-        _RULES[settings.algorithm], memory_kind(settings), actions, courses, mdp.reward_sd is not None
+        _RULES[settings.algorithm],
+        memory_kind(settings),
+        actions,
+        courses,
+        mdp.reward_sd is not None,
+        mdp.odds_vary,
+        len(mdp.starts) > 1,
+        (0,) * actions,
     )
 
 

@@ -43,6 +43,10 @@ class Mdp:
         return np.arange(self.reward.shape[1]) < self.action_count[:, None]
 
     @cached_property
+    def odds_vary(self) -> bool:
+        return bool((self.probability != self.probability[0, 0]).any())
+
+    @cached_property
     def is_random(self) -> bool:
         return self.reward.shape[2] > 1 or (len(self.starts) > 1 and bool((self.events & events.FELL).any()))
 

@@ -25,14 +25,14 @@ def remainder(draw: int, count: int) -> int:
     return draw % count
 
 
-def any_of(bits: int, actions: int, draw: int) -> int:
+def any_of(method: Method, bits: int, draw: int) -> int:
     """One of the set bits, each as likely as the others. Counting avoids unpredictable branches."""
     count = 0
-    for action in range(actions):
+    for action in range(len(method.row)):
         count += (bits >> action) & 1
     wanted = remainder(draw, count)
     chosen = seen = 0
-    for action in range(actions):
+    for action in range(len(method.row)):
         seen += (bits >> action) & 1
         chosen += seen <= wanted
     return chosen
@@ -48,13 +48,13 @@ def choose(
     bits = tables.greedy[s]
     if bits & (bits - 1) == 0:
         return lowest_bit(bits), BY_POLICY if follows_policy else GREEDY
-    return any_of(bits, method.actions, draw), BY_POLICY if follows_policy else TIE
+    return any_of(method, bits, draw), BY_POLICY if follows_policy else TIE
 
 
 def draw_course(method: Method, world: Dynamics, first_outcome: int, draw: int) -> int:
     course = 0
     for k in range(method.courses - 1):
-        course += draw > world.threshold[first_outcome + k]
+        course += draw > world.threshold[first_outcome * method.odds_vary + k]
     return course
 
 

@@ -45,6 +45,10 @@ class Method(NamedTuple):
     actions: int
     courses: int
     has_noise: bool
+    odds_vary: bool  # from action to action; if not, `threshold` has the one row
+    several_starts: bool
+    # As long as `actions`. A tuple's length is part of its type, so the compiler can unroll a loop over it.
+    row: tuple[int, ...]
 
 
 class Dynamics(NamedTuple):

@@ -19,11 +19,11 @@ def step_size(method: Method, tables: Tables, rates: Rates, alpha: float, s: int
 def rank(method: Method, tables: Tables, s: int) -> None:
     """Bring the maximum and the greedy actions of state `s` up to date."""
     best = tables.Q[s, 0]
-    for a in range(1, method.actions):
+    for a in range(1, len(method.row)):
         value = tables.Q[s, a]
         best = value if value > best else best
     bits = 0
-    for a in range(method.actions):
+    for a in range(len(method.row)):
         bits |= (tables.Q[s, a] == best) << a
     tables.V[s] = best
     # Seldom true, so the processor can choose the next action without waiting for this update.

@@ -110,6 +110,12 @@ def take_steps(
     deadline = began + world.max_steps
     used = noticed = 0
     last_draw = len(draws) - MOST_DRAWS_A_STEP - 2 * rates.planning
+    # The log keeps only the last steps, so there is no need to write those that are sure not to be among them.
+    most_draws = (
+        1 + (method.courses > 1) + method.has_noise + 2 * method.several_starts + (method.rule == SARSA)
+    )
+    sure_steps = min(last_step - step, last_episode - episodes, last_draw // most_draws)
+    log_from = step + sure_steps - LOG_LENGTH if watch is None and memory is None else 0
     while step < last_step and used <= last_draw and not noticed:
         step += 1
         s, used, a2, why2 = as_index(s), as_index(used), NO_ACTION, 0
@@ -134,7 +140,7 @@ def take_steps(
             as_index(world.next_state[outcome]),
             as_index(world.events[outcome]),
         )
-        if events & FELL and len(world.starts) > 1:
+        if events & FELL and method.several_starts:
             s2 = draw_start(world.starts, draws[used])
             used += 1
         if method.has_noise:
@@ -164,9 +170,16 @@ def take_steps(
             )
 
         # Record.
-        record(
-            log, step, (episodes + 1, s, a, why, course, s2, a2, why2, events), r, rate, rates.gamma, update
-        )
+        if step > log_from:
+            record(
+                log,
+                step,
+                (episodes + 1, s, a, why, course, s2, a2, why2, events),
+                r,
+                rate,
+                rates.gamma,
+                update,
+            )
         if watch is not None:
             noticed = notice(
                 method, world, tables, memory, rates.gamma, watch, (s, why, outcome, r, s2, events), update
@@ -187,7 +200,7 @@ def take_steps(
                 bucket, bucket_return = bucket + 1, 0.0
             began, deadline, earned, a = step, step + world.max_steps, 0.0, NO_ACTION
             s = start = draw_start(world.starts, draws[used])
-            used += len(world.starts) > 1
+            used += method.several_starts
             if rates.alpha_decay != 1 or rates.epsilon_decay != 1:
                 alpha = decayed(alpha, rates.alpha_decay, 0.0)
                 epsilon = decayed(epsilon, rates.epsilon_decay, rates.epsilon_min)

@@ -83,7 +83,7 @@ def learn_double(
         if mine[s2, action] > top:
             bits, top = 0, mine[s2, action]
         bits |= (mine[s2, action] == top) << action
-    best, key = any_of(bits, method.actions, draw), s * method.actions + a
+    best, key = any_of(method, bits, draw), s * method.actions + a
     rate = counted_step_size(memory, rates, alpha, 2 * key + coin)
     update = variant_rules.double_q(
         mine, other, s, a, r, s2, best, events & TERMINATED != 0, rate, rates.gamma
@@ -210,7 +210,7 @@ def plan(
     changed, largest = 0, 0.0
     for turn in range(rates.planning):
         state = memory.keys[remainder(draws[used + 2 * turn], memory.marks[HELD])]
-        action = any_of(memory.tried[state], method.actions, draws[used + 2 * turn + 1])
+        action = any_of(method, memory.tried[state], draws[used + 2 * turn + 1])
         key = state * method.actions + action
         ahead = memory.outcomes[key]
         remembered = (state, action, memory.amounts[key], max(ahead, 0), 0, TERMINATED if ahead < 0 else 0)
