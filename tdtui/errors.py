@@ -1,8 +1,7 @@
 """The one error that bad input raises, and the wording its messages share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from difflib import get_close_matches
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -29,19 +28,24 @@ def quoted(value: object) -> str:
 
 
 @contextmanager
-def at(place: str) -> Iterator[None]:
-    """Put `place` in front of any error raised inside."""
+def at(place: str | Callable[[], str]) -> Iterator[None]:
+    """Put `place` in front of any error raised inside. A place that takes finding can be a function."""
     try:
         yield
     except TdtuiError as error:
-        raise TdtuiError(f"{printable(place)}: {error}") from None
+        raise TdtuiError(f"{printable(place() if callable(place) else place)}: {error}") from None
+
+
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(str(name).lower()[:80], known, n=1)), None)
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:
     names = list(known)
-    nearest = get_close_matches(str(name).lower()[:80], names, n=1)
-    guess = f"Did you mean `{nearest[0]}`? " if nearest else ""
-    return f"{guess}Choose from: {', '.join(names)}."
+    guess = nearest(name, names)
+    return f"Did you mean `{guess}`? " * bool(guess) + f"Choose from: {', '.join(names)}."
 
 
 def _letters(name: object) -> str:

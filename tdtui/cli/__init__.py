@@ -1,33 +1,45 @@
-"""The command line. Each subcommand imports what it needs only when it runs."""
+"""The command line. Each subcommand is imported, and imports what it needs, only when it runs."""
 
 import gc
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tdtui.cli import app, check, experiment, lesson, new, run, shot, solve, worksheet, worlds
 from tdtui.cli.output import INTERRUPTED
-from tdtui.errors import TdtuiError, quoted, suggestion
+from tdtui.errors import TdtuiError, nearest, quoted
 from tdtui.world.bundled import bundled_names
+
+# Each subcommand is the function of its name, in this module of `tdtui.cli`.
+_MODULES = {"app": "app", "compare": "app", "edit": "app"}
+_MODULES |= {
+    name: name
+    for name in ("run", "solve", "experiment", "lesson", "worksheet", "shot", "check", "worlds", "new")
+}
 
 
 class _Tdtui(click.Group):
     """Anything that isn't a subcommand goes to the app."""
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
-            if args:
-                self._refuse_misspelt_command(args[0])
-            args = ["app", *args]
-        return super().parse_args(ctx, args)
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
 
-    def _refuse_misspelt_command(self, word: str) -> None:
-        hint = suggestion(word, [*self.commands, *bundled_names()]).partition("Choose")[0]
-        if any(f"`{name}`" in hint for name in self.commands) and word.isalpha() and not Path(word).exists():
-            raise TdtuiError(f"{quoted(word)} is neither a command nor a world. {hint}")
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        command: click.Command = getattr(import_module(f"tdtui.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        word = args[0] if args else "cliff"
+        if word in (*_MODULES, "--help", "-h", "--version"):
+            return super().parse_args(ctx, args)
+        if word.isalpha() and word not in bundled_names() and not os.path.lexists(word):
+            guess = nearest(word, [*_MODULES, *bundled_names()])
+            if guess in _MODULES:
+                raise TdtuiError(f"{quoted(word)} is neither a command nor a world. Did you mean `{guess}`?")
+        return super().parse_args(ctx, ["app", *args])
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # Imports make many objects and no garbage. Collecting less often speeds them up, and spares the app pauses.
@@ -53,20 +65,6 @@ class _Tdtui(click.Group):
 
 @click.group(
     cls=_Tdtui,
-    commands=[
-        app.app,
-        run.run,
-        solve.solve,
-        app.compare,
-        app.edit,
-        check.check,
-        worlds.worlds,
-        new.new,
-        lesson.lesson,
-        worksheet.worksheet,
-        shot.shot,
-        experiment.experiment,
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[WORLD | COMMAND] [ARGS]...",
 )

@@ -9,7 +9,6 @@ from tdtui.errors import TdtuiError, at
 from tdtui.learning.engine import Compile
 from tdtui.learning.run import Run, opening
 from tdtui.settings import SETTINGS, Settings
-from tdtui.teaching import commands
 from tdtui.teaching.session import Session
 from tdtui.textfile import user_path
 from tdtui.world.model import World
@@ -63,6 +62,9 @@ def first_commands(flags: options.Flags) -> list[str]:
             with at(f"--{name}"):
                 check(flags[name])
             found.append(f"{name} {shlex.quote(flags[name])}")
-    with at("--do"):
-        commands.parse(flags.get("do", ""))
+    if flags.get("do"):
+        from tdtui.teaching import commands
+
+        with at("--do"):
+            commands.parse(flags["do"])
     return found

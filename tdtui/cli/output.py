@@ -1,6 +1,5 @@
 """Printing results, and showing progress on standard error."""
 
-import json
 import os
 import shutil
 import signal
@@ -48,6 +47,8 @@ def print_lines(lines: Iterable["Line"]) -> None:
 
 
 def print_json(result: dict[str, object]) -> None:
+    import json
+
     click.echo(json.dumps(result, allow_nan=False))
 
 

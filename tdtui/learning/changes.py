@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from tdtui.learning.carry import carried_over
 from tdtui.learning.exact import fixed_policy
 from tdtui.learning.kernel.data import NO_ACTION
 from tdtui.learning.learner import Learner
@@ -43,6 +42,8 @@ class Rebuild:
     world: World
 
     def apply(self, learner: Learner) -> None:
+        from tdtui.learning.carry import carried_over
+
         learner.settle()
         learner.adopt(carried_over(learner.now, self.world))
 

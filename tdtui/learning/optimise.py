@@ -9,7 +9,7 @@ from tdtui.world.mdp import Floats, Ints
 # Undiscounted policy iteration can stall on a policy that never ends, so it starts from this γ's best.
 NEARLY_ONE = 1 - 1e-9
 # Cheap sweeps between two exact solves carry an improvement across a large world.
-SWEEPS = 40
+SWEEPS = 120
 MOST_ROUNDS = 2000
 _WORTH_SWITCHING = 1e-12
 _TIED = 1e-10
@@ -30,24 +30,29 @@ def tied_best(model: Model, V: Floats, gamma: float) -> Ints:
     return to_bits((np.take_along_axis(Q, best, 1) - slack <= Q) & model.mdp.available)
 
 
-def _improve(model: Model, choice: Ints, V: Floats, gamma: float, epsilon: float) -> Ints:
-    """Switch only where that is strictly better: switching between ties could close a loop."""
-    states, mdp = np.arange(len(V)), model.mdp
-    Q, size = _ranked(model, V, gamma)
-    slack = _WORTH_SWITCHING * size[states, choice]
-    absent = np.where(mdp.available, 0, -np.inf)
-    for _ in range(SWEEPS if gamma < 1 else 1):
-        best = Q.argmax(axis=1)
-        switch = Q[states, best] > Q[states, choice] + slack
-        if not switch.any():
+def _swept(model: Model, V: Floats, gamma: float, epsilon: float) -> Floats:
+    """Value iteration, with a row for each action, which makes the maximum over them cheap."""
+    mdp, (states, actions) = model.mdp, model.mdp.available.shape
+    order = np.arange(states * actions).reshape(states, actions).T.ravel()
+    moves, reward = gamma * model.moves[order], model.reward[order]
+    absent = np.where(mdp.available.T | (mdp.action_count == 0), 0, -np.inf).copy()
+    for sweep in range(min(SWEEPS, states)):
+        Q = (moves @ np.append(V, V[mdp.starts].mean()) + reward).reshape(actions, states)
+        exploring = Q.sum(axis=0) / np.maximum(mdp.action_count, 1) if epsilon else 0
+        V, before = (1 - epsilon) * np.add(Q, absent, out=Q).max(axis=0) + epsilon * exploring, V
+        if sweep % 10 == 0 and np.allclose(V, before, rtol=_WORTH_SWITCHING, atol=0):
             break
-        choice = np.where(switch, best, choice)
-        if gamma < 1:
-            Q = np.where(mdp.available, Q, 0)
-            V = (1 - epsilon) * Q[states, choice] + epsilon * Q.sum(axis=1) / np.maximum(mdp.action_count, 1)
-            Q = model.action_values(V, gamma) + absent
-            slack = np.maximum(slack, _WORTH_SWITCHING * np.abs(V))
-    return choice
+    return V
+
+
+def _improve(model: Model, choice: Ints, V: Floats, gamma: float) -> Ints:
+    """Switch only where that is strictly better: switching between ties could close a loop."""
+    states = np.arange(len(V))
+    Q, size = _ranked(model, V, gamma)
+    best = Q.argmax(axis=1)
+    return np.where(
+        Q[states, best] > Q[states, choice] + _WORTH_SWITCHING * size[states, choice], best, choice
+    )
 
 
 def _iterate(model: Model, choice: Ints, gamma: float, epsilon: float, rounds: int) -> tuple[Ints, Floats]:
@@ -55,7 +60,9 @@ def _iterate(model: Model, choice: Ints, gamma: float, epsilon: float, rounds: i
     while True:
         V = Chain(model, chances(model.mdp, 1 << choice, epsilon)).values(gamma)
         seen.add(hash(choice.tobytes()))
-        better = _improve(model, choice, V, gamma, epsilon)
+        better = _improve(model, choice, V, gamma)
+        if gamma < 1 and (better != choice).any():
+            better = _ranked(model, _swept(model, V, gamma, epsilon), gamma)[0].argmax(axis=1)
         if hash(better.tobytes()) in seen or len(seen) == rounds:
             return choice, V
         choice = better

@@ -16,7 +16,6 @@ from textual.screen import Screen
 from tdtui.drawing.look import Look, palette_for
 from tdtui.learning.engine import Compile
 from tdtui.learning.run import Run
-from tdtui.teaching import commands
 from tdtui.teaching.editor import stamp_of
 from tdtui.teaching.session import Session
 from tdtui.ui.board import Board
@@ -67,16 +66,18 @@ class TdtuiApp(App[None]):
         self.session = session or Session([Run("cliff", compile=Compile.IN_BACKGROUND)], patient=False)
         self._first_commands = do
         self._ascii_only = [AsciiOnly()] * ascii
-        self.board = Board(self.session, Look(None, ascii))
+        self.board = Board(self.session, self._look(light, ascii))
         self.pump = Pump(self.session, self.board.redraw, has_own_clock)
-        for theme in THEMES.values():
-            self.register_theme(theme)
-        self._use_theme(light)
 
-    def _use_theme(self, light: bool) -> None:
-        self.theme = "ansi-dark" if self.no_color else THEMES[light].name
-        if not self.no_color:
-            self.board.look = replace(self.board.look, palette=palette_for(light, self.console.color_system))
+    def _look(self, light: bool, ascii: bool) -> Look:
+        return Look(None if self.no_color else palette_for(light, self.console.color_system), ascii)
+
+    def _theme_dialogs(self) -> None:
+        """The board has its own colours, so this can wait until the first frame is out."""
+        palette = self.board.look.palette
+        if palette:
+            self.register_theme(THEMES[palette.is_light])
+        self.theme = THEMES[palette.is_light].name if palette else "ansi-dark"
 
     def get_default_screen(self) -> Screen[None]:
         return MainScreen(self.board)
@@ -94,6 +95,7 @@ class TdtuiApp(App[None]):
         self.session.oracle.on_answer = redraw_soon
         self.run_worker(self.pump.run())
         self.send(self._first_commands)
+        self.call_after_refresh(self._theme_dialogs)
         if self.pump.has_own_clock:
             self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.learner.prepare())
             self.set_interval(WATCH_FILE_S, self.reload_if_changed)
@@ -123,7 +125,9 @@ class TdtuiApp(App[None]):
         """Run commands. Dialogs call this with None when they are cancelled."""
         if text and text.startswith("@"):
             self.call_later(self.perform, text)
-        elif text:
+        elif text and text.strip():
+            from tdtui.teaching import commands  # Here, since the first frame needs none.
+
             guarded(self.session, lambda: commands.start(self.session, text))
         self.pump.nudge()
 
@@ -149,7 +153,9 @@ class TdtuiApp(App[None]):
         return palette_entries(self) if isinstance(screen, MainScreen) else ()
 
     def action_switch_theme(self) -> None:
-        self._use_theme(light=self.current_theme.dark)
+        look = self.board.look
+        self.board.look = self._look(not (look.palette and look.palette.is_light), look.ascii)
+        self._theme_dialogs()
         self.board.redraw()
 
     async def action_quit(self) -> None:

@@ -92,14 +92,10 @@ class Board(Widget):
 
     def _paint_to(self, cell: Position) -> None:
         """A quick drag skips cells, so the line from the last one is painted."""
-        (row, col), self._stroke = self._stroke or cell, cell
-        count = max(abs(cell[0] - row), abs(cell[1] - col), 1)
-        way = (
-            (round(row + (cell[0] - row) * i / count), round(col + (cell[1] - col) * i / count))
-            for i in range(1, count + 1)
+        start, self._stroke = self._stroke or cell, cell
+        self.post_message(
+            self.Commanded(f"paint {self.session.editor.brush} line {start} {cell}; inspect {cell}")
         )
-        strokes = (f"paint {self.session.editor.brush} {r} {c}; " for r, c in way)
-        self.post_message(self.Commanded("".join(strokes) + "inspect {} {}".format(*cell)))
 
     def on_click(self, event: events.Click) -> None:
         for box, key in self.frame.keys if self.frame else ():

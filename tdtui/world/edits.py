@@ -153,19 +153,12 @@ def rules_of(world: World) -> dict[str, Any]:
 
 def is_same(first: World, second: World) -> bool:
     """Whether they are alike in all but the spelling of their files."""
-
-    def cells(world: World) -> list[int]:
-        kinds = [
-            known.setdefault(replace(cell, symbol=cell.symbol or "."), len(known)) for cell in world.legend
-        ]
-        return np.array(kinds)[world.layout].tolist()  # type: ignore[no-any-return]
-
+    if first is second or (first.shape, rules_of(first)) != (second.shape, rules_of(second)):
+        return first is second
     known: dict[Cell, int] = {}
-    return first is second or (
-        (first.shape, rules_of(first)) == (second.shape, rules_of(second))
-        and cells(first) == cells(second)
-        and np.array_equal(
-            first.policy if first.policy is not None else [],
-            second.policy if second.policy is not None else [],
-        )
-    )
+
+    def number(cell: Cell) -> int:
+        return known.setdefault(replace(cell, symbol=cell.symbol or "."), len(known))
+
+    ours, theirs = (np.zeros(0) if each.policy is None else each.policy for each in (first, second))
+    return np.array_equal(first.each(number, int), second.each(number, int)) and np.array_equal(ours, theirs)

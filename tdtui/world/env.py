@@ -1,6 +1,6 @@
 """A world as a Gymnasium environment."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import cycle, islice
 from typing import Any
@@ -12,6 +12,26 @@ from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.model import Transition
+
+Row = dict[int, list[Transition]]
+# A larger `P` would take seconds to build, so its rows are made as they are asked for.
+LARGEST_DICT = 2500
+
+
+class _Rows(Mapping[int, Row]):
+    def __init__(self, row: Callable[[int], Row], states: int) -> None:
+        self._row, self._states = row, range(states)
+
+    def __getitem__(self, state: int) -> Row:
+        if not 0 <= state < len(self._states):
+            raise KeyError(state)
+        return self._row(state)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._states)
+
+    def __len__(self) -> int:
+        return len(self._states)
 
 
 class GridEnv(gymnasium.Env[int, int]):
@@ -34,14 +54,15 @@ class GridEnv(gymnasium.Env[int, int]):
         self.s: int | None = None
         self._mdp = mdp_of(self.world)
         self._elapsed = 0
-        self._rows: dict[int, dict[int, list[Transition]]] = {}
+        self._rows: dict[int, Row] = {}
 
     @cached_property
-    def P(self) -> dict[int, dict[int, list[Transition]]]:
+    def P(self) -> Mapping[int, Row]:
         """`P[s][a]` lists `(probability, next_state, reward, terminated)`, as in Gymnasium's toy worlds."""
-        return {state: self._row(state) for state in range(len(self.world.layout))}
+        rows = _Rows(self._row, len(self.world.layout))
+        return dict(rows) if len(rows) <= LARGEST_DICT else rows
 
-    def _row(self, state: int) -> dict[int, list[Transition]]:
+    def _row(self, state: int) -> Row:
         if state not in self._rows:
             self._rows[state] = {a: list(self._transitions(state, a)) for a in range(self.world.most_actions)}
         return self._rows[state]

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, TypeVar
 
 from tdtui.errors import TdtuiError, at, look_up, printable, quoted, suggestion
@@ -64,7 +65,7 @@ class Table:
         return self._line_at(self.offset(key))
 
     def at(self, key: str) -> AbstractContextManager[None]:
-        return at(self.place(key))
+        return at(partial(self.place, key))
 
     def first_line_of(self, key: str) -> int:
         """The line on which a multi-line value starts: TOML drops a line end after the opening quotes."""

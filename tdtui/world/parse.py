@@ -32,8 +32,7 @@ def parse_world(
     step_reward: float | str | None = None,
 ) -> World:
     """Read a TOML world or a bare map. The keyword arguments override the text."""
-    _refuse_lost_settings(text)
-    file = read_toml(text) if is_toml(text) else Table({"map": text}, WORLD_KEYS, "")
+    file = read_toml(text) if is_toml(text) else _bare(text)
     number_kind = file.choice("number_cells", {"terminal": Kind.TERMINAL, "exit": Kind.EXIT}, Kind.TERMINAL)
     tables = file.cells()
     declared = {symbol: declared_cell(symbol, table, number_kind) for symbol, table in tables.items()}
@@ -98,17 +97,18 @@ def _drawing(file: Table, key: str, declared: Mapping[str, Cell]) -> MapText:
     )
 
 
-def _refuse_lost_settings(text: str) -> None:
-    """Without a `map =` line they would pass for prose."""
+def _bare(text: str) -> Table:
+    """A text that is only a map. Settings in it would pass for prose, so they are refused."""
     keys = "|".join(
         key for key in (*WORLD_KEYS[3:], *LEARNING_KEYS) if key not in ("policy", "cells", "learning")
     )
     found = re.search(rf"(?im)(?:^|[{{,])[ \t]*[\"']?({keys})[\"']?[ \t]*[=:]", text)
-    if found and not is_toml(text):
+    if found:
         line = text.count("\n", 0, found.start(1)) + 1
         raise TdtuiError(
             f'line {line} sets `{found[1]}`, but there is no `map =` line. Write TOML, with map = """ and the rows.'
         )
+    return Table({"map": text}, WORLD_KEYS, "")
 
 
 def _refuse_near_misses(declared: Mapping[str, Cell], legend: Sequence[Cell]) -> None:
@@ -165,4 +165,4 @@ def bare_map(world: World) -> MapText:
     declared = {
         symbol: overridden_cell(symbol, kind, Kind.TERMINAL) for symbol, kind in world.overrides.cells.items()
     }
-    return _drawing(Table({"map": world.text}, WORLD_KEYS, ""), "map", declared)
+    return _drawing(_bare(world.text), "map", declared)

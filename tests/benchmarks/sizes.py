@@ -68,7 +68,7 @@ def waits(text):
         seconds(partial(frame, command), 3)
         for command in ("step", "back", "inspect down", "paint cliff 1 1; unedit")
     ]
-    times += [seconds(lambda: make(session.world).P), seconds(lambda: solve(session.world))]
+    times += [seconds(lambda: make(session.world).P[0]), seconds(lambda: solve(parse_world(text)))]
     return [f"{each * 1e3:.0f}" for each in times]
 
 

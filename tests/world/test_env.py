@@ -71,3 +71,8 @@ def test_misuse_is_refused():
     env.reset()
     with pytest.raises(gymnasium.error.InvalidAction):
         env.step(4)
+
+
+def test_a_large_worlds_p_is_a_mapping_too():
+    P = tdtui.make(tdtui.parse_world(("." * 100 + "\n") * 99 + "." * 99 + "G")).P
+    assert (len(P), 10_000 in P, P[9998][1]) == (10_000, False, [(1, 9999, 1, True)])

@@ -1,6 +1,6 @@
 """The learning loop and all that it calls: plain Python, in the subset that Numba can compile."""
 
-from hashlib import sha256
+from importlib.util import source_hash
 from pathlib import Path
 
 _HERE = Path(__file__).parent
@@ -10,4 +10,4 @@ SOURCES = [
     _HERE.parents[1] / "world" / "events.py",
 ]
 # Taken as the sources are imported, so that it describes the code in memory even if they are edited later.
-FINGERPRINT = sha256(b"".join(path.read_bytes() for path in SOURCES)).hexdigest()[:16]
+FINGERPRINT = source_hash(b"".join(path.read_bytes() for path in SOURCES)).hex()

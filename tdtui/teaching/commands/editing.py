@@ -1,7 +1,8 @@
 """Commands that change the world. What has been learnt is kept, and rewinding crosses the change."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from tdtui.errors import TdtuiError, look_up, printable
 from tdtui.learning.background import Job, awaited, in_background
@@ -41,14 +42,22 @@ def _world(session: Session) -> World:
     return (session.learning or session.lineup).leader.world
 
 
-def _states(session: Session, words: Sequence[str]) -> list[int]:
-    """One cell, or with two corners, a rectangle."""
+def _states(session: Session, words: tuple[str, ...]) -> list[int]:
+    """One cell, or with two corners, a rectangle; with `line` in front, the line between them."""
+    is_line = words[:1] == ("line",)
+    words = words[is_line:]
     numbers = " ".join(words).replace(",", " ").replace("(", " ").replace(")", " ").split()
     corners = [
         cell_named(session, part) for part in ([numbers[:2], numbers[2:]] if len(numbers) == 4 else [numbers])
     ]
     for corner in corners:
         session.world.state(*corner)
+    if is_line:
+        count = 1 + max(abs(start - end) for start, end in zip(corners[0], corners[-1], strict=True))
+        return [
+            session.world.state(*cell)
+            for cell in np.linspace(corners[0], corners[-1], count).round().astype(int).tolist()
+        ]
     rows, columns = (range(min(ends), max(ends) + 1) for ends in zip(*corners, strict=True))
     return [session.world.state(row, col) for row in rows for col in columns]
 
@@ -67,7 +76,7 @@ def edit(session: Session, state: str | None = None) -> None:
     )
 
 
-@command("paint BRUSH [ROW COL [ROW COL]]", BRUSHES)
+@command("paint BRUSH [[line] ROW COL [ROW COL]]", BRUSHES)
 def paint(session: Session, brush: str, *cells: str) -> Job[None]:
     """Paint cells: wall, floor, start, goal, hole, cliff, +5, floor:-3, or an arrow of π such as right or any"""
     world, states = _world(session), _states(session, cells)

@@ -4,14 +4,13 @@ import os
 import re
 import textwrap
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from tdtui.errors import TdtuiError, at, printable, quoted, suggestion
+from tdtui.errors import TdtuiError, at, nearest, printable, quoted, suggestion
 from tdtui.textfile import read_text, user_path
 from tdtui.world.bundled import FOLDER, lesson_names
 
@@ -97,7 +96,7 @@ def parse_lesson(text: str, name: str = "lesson", folder: Path = Path()) -> Less
                 if (each := re.sub(r"(^|\s)#(\s.*)?$", "", row).strip())
             ]
         elif token.type in ("fence", "code_block"):
-            if get_close_matches(token.info.strip().lower(), ["tdtui"], cutoff=0.7):
+            if nearest(token.info.strip(), ["tdtui"]):
                 raise TdtuiError(
                     f"line {line}: the block is marked {quoted(token.info)}. Did you mean `tdtui`?"
                 )
