@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tdtui.errors import TdtuiError, at, quoted
+from tdtui.errors import TdtuiError, at
 from tdtui.quantities import whole
 from tdtui.settings import SETTINGS, Settings
 
@@ -90,14 +90,9 @@ def view_options(function: F) -> F:
 
 
 def open_world(source: str, flags: Mapping[str, Any]) -> "World":
-    from tdtui.world.load import load_world
+    from tdtui.world.load import cell_meanings, load_world
 
-    cells = {}
-    for given in flags["cell"]:
-        symbol, equals, meaning = given.rpartition("=")
-        if not (equals and symbol):
-            raise TdtuiError(f"--cell {quoted(given)} needs a symbol and its meaning, as in `--cell T=hole`.")
-        cells[symbol] = meaning
+    cells = cell_meanings(flags["cell"])
     if flags["env_arg"] and not source.lower().startswith("gym:"):
         raise TdtuiError("--env-arg is for Gymnasium's envs. Name one, as in `gym:FrozenLake-v1`.")
     return load_world(

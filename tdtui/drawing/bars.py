@@ -92,7 +92,7 @@ def header(scenes: Sequence[Scene], width: int, look: Look) -> list[Button]:
     if spare() < 0:
         del parts[0]
     if spare() < 0:
-        parts |= counts(lambda count: figures.fitted(count, 4))
+        parts |= counts(lambda count: f"{count:,}" if count < 10_000 else figures.fitted(count, 4))
     if 0 < -spare() <= width_of(parts[2].line) - 7:
         parts[2] = Button(fit(parts[2].line, width_of(parts[2].line) + spare(), look), "w")
     for rank in sorted(parts)[:-1]:

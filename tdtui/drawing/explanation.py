@@ -16,7 +16,8 @@ Blocks = list[tuple[int, list[Line]]]
 
 
 def _transition(step: Step, phase: Phase, width: int, look: Look) -> Line:
-    world, reason = step.world, narration.REASONS[step.why]
+    world = step.world
+    reason = narration.REASONS[step.why] if len(world.actions(step.s)) > 1 else "the only action"
     s = look(f"s = {narration.state_name(world, step.s)}", Ink.S, bold=True)
     action = look(narration.named(step.action), Ink.STRONG)
     opening = [look("From "), s, look(" chose "), action, look(f" ({reason})")]

@@ -97,7 +97,10 @@ def draw_inspector(scene: Scene, width: int, height: int, look: Look) -> list[Li
     history, changed_at = value_history(scene, state), int(now.tables.changed_at[state])
     past = [look("No update has changed it yet.", Ink.DIM)]
     if changed_at:
-        past = [look("enter", Ink.KEY), look(f" goes to its last change, step {changed_at:,}", Ink.DIM)]
+        past = [
+            look("enter", Ink.KEY),
+            look(f"{' goes to its last change,' * (width >= 60)} step {changed_at:,}", Ink.DIM),
+        ]
     table = _table(scene, state, width, look)
     spare = height - len(table) - 2
     plot = draw_plot([history], "step", width, spare, look) if spare >= 3 and changed_at else []

@@ -43,6 +43,8 @@ def arrange(
     two_rows = max(TWO_ROWS, height * 2 // 5) if width >= WIDE + NARROW else step_height + 6
     rooms = [room for room in (two_rows, step_height) if least < room < height - 4] + [least]
     choices = [_grids(world, per_action, count, width, height - 1 - room) for room in rooms]
+    if count == 1 and least > 6 and focus is not Panel.CELL and not choices[-1][0].is_whole:
+        choices.append(_grids(world, per_action, count, width, height - 1 - 6))
     if per_action and not choices[-1][0].is_whole and least == 6:
         squeezed = _grids(world, per_action, count, width, height - 1 - 4)
         choices += [squeezed] * squeezed[0].is_whole
@@ -107,9 +109,7 @@ def _placed(geometry: Geometry, count: int, beside: bool, width: int, top: int) 
 def _panels(area: Box, focus: Panel, learners: int, step_height: int) -> tuple[tuple[Panel, Box], ...]:
     is_narrow = focus in (Panel.CODE, Panel.RECENT)
     second = Panel.CURVE if focus is Panel.STEP or is_narrow else focus
-    first_height = min(max(area.height // 2, 9 + (area.height > 15)), 12) + (
-        2 * (learners > 1) if area.height > 20 else 0
-    )
+    first_height = 9 + (area.height > 15) + 4 * (learners > 1 and area.height > 20)
     if focus is Panel.CELL:
         first_height = max(min(first_height, area.height - 12), 7)
     rows: list[tuple[list[Panel], int]]

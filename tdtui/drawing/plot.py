@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tdtui.drawing.lines import Line
+from tdtui.drawing.lines import Line, width_of
 from tdtui.drawing.look import Ink, Look, Paper
 from tdtui.teaching.figures import fitted
 from tdtui.world.mdp import Floats, Ints
@@ -144,7 +144,18 @@ def draw_plot(
         lines.append([look(labels.get(row, "").rjust(_AXIS - 1), Ink.DIM), look(" │", Ink.FAINT), *runs])
     first, last = look(f"{' ' * (_AXIS + 1)}{ends[0]}  ", Ink.DIM), ends[1]
     key = key_of(series, look) * has_key
-    spare = width - len(first.text) - len(last) - sum(len(part.text) for part in key)
+    if len(first.text) + width_of(key) + len(last) > width:
+        # Keep only the words that tell the lines apart.
+        shared = set.intersection(*(set(each.label.split()) for each in series)) - {"seed", "α", "γ", "ε"}
+        brief = (
+            " ".join(word for word in each.label.split() if word not in shared) or each.label
+            for each in series
+        )
+        key = (
+            key_of([replace(each, label=label) for each, label in zip(series, brief, strict=True)], look)
+            * has_key
+        )
+    spare = width - len(first.text) - len(last) - width_of(key)
     return [*lines, [first, *key, look(" " * max(spare, 0) + last, Ink.DIM)]]
 
 

@@ -27,19 +27,19 @@ def _shapes(lines: Sequence[Line], page: str) -> Iterator[str]:
             style, paper = style or Style(), _hex((style and style.bgcolor) or None, page)
             if not papers or papers[-1][0] != paper:
                 papers.append((paper, column))
-            places, shown = [], ""
-            for char in text:
-                # Each character has its own place, so the grid holds in any font.
-                if char != " " and char.isprintable():
-                    places.append(str(column * CELL_WIDTH))
-                    shown += char
-                column += cell_len(char)
-            looks = ' class="b"' * bool(style.bold) + ' text-decoration="underline"' * bool(style.underline)
-            if shown:
-                place = f'x="{" ".join(places)}" y="{y + 14}"'
-                texts.append(
-                    f'<text {place} fill="{_hex(style.color, "#000")}"{looks}>{escape(shown)}</text>'
+            if shown := "".join(
+                char if char.isprintable() else " " * cell_len(char) for char in text
+            ).strip():
+                # A set length keeps the grid in line in any monospace font.
+                x = (column + len(text) - len(text.lstrip())) * CELL_WIDTH
+                place = f'x="{x}" y="{y + 14}" textLength="{cell_len(shown) * CELL_WIDTH}"'
+                looks = ' class="b"' * bool(style.bold) + ' text-decoration="underline"' * bool(
+                    style.underline
                 )
+                texts.append(
+                    f'<text {place} fill="{_hex(style.color, "#000")}"{looks}>{escape(shown, quote=False)}</text>'
+                )
+            column += cell_len(text)
         for (paper, start), (_, end) in zip(papers, [*papers[1:], ("", column)], strict=True):
             if paper != page:
                 size = f'width="{(end - start) * CELL_WIDTH}" height="{CELL_HEIGHT}"'
@@ -49,7 +49,7 @@ def _shapes(lines: Sequence[Line], page: str) -> Iterator[str]:
 
 def svg(screens: Sequence[Sequence[Line]], page: str, seconds_each: float) -> str:
     width, height = width_of(screens[0][0]) * CELL_WIDTH, len(screens[0]) * CELL_HEIGHT
-    css = f"text{{font:{FONT_SIZE}px {FONTS}}}.b{{font-weight:bold}}rect{{shape-rendering:crispEdges}}"
+    css = f"text{{font:{FONT_SIZE}px {FONTS};white-space:pre}}.b{{font-weight:bold}}rect{{shape-rendering:crispEdges}}"
     count = len(screens)
     if count > 1:
         css += f"@keyframes turn{{0%{{visibility:visible}}{100 / count:.4f}%,100%{{visibility:hidden}}}}"
@@ -64,7 +64,7 @@ def svg(screens: Sequence[Sequence[Line]], page: str, seconds_each: float) -> st
     )
     size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size}><style>{css}</style>\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" xml:space="preserve" {size}><style>{css}</style>\n'
         + "\n".join(groups)
         + "\n</svg>\n"
     )

@@ -1,6 +1,7 @@
 """How a world was read, and what in it will puzzle a learner."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -96,13 +97,17 @@ def _oddities(world: World) -> Iterator[str]:
     if (best.values[reached] == np.inf).any():
         yield "A loop earns reward for ever, so at γ = 1 values grow without bound. Lower γ."
         return
-    endings = np.unique(mdp.next_state[outcomes_met(best.arrows)[1] & ending])
-    bad = world.each(
+    is_bad = world.each(
         lambda cell: cell.kind is Kind.HOLE or (cell.kind is not Kind.GOAL and (cell.reward or 0) < 0)
     )
-    if len(endings) and bad[endings].all() and not world.imported:
-        cell = world.cell(endings[0])
-        yield (
-            f"The optimal route ends at {world.place(endings[0])} ({meaning(cell)}): "
-            "no better ending is worth the steps that it takes, or within reach."
+    ends_badly = ending & is_bad[mdp.next_state]
+    if world.imported or not ends_badly.any():
+        return
+    # Paid 1 for each bad ending, a policy's value is the chance of one.
+    chance = Chain(Model(replace(mdp, reward=ends_badly * 1.0)), chances(mdp, best.arrows)).values(1)
+    if (share := chance[mdp.starts].mean()) > 0.5:
+        met = mdp.next_state[outcomes_met(best.arrows)[1] & ends_badly]
+        where = f"at {world.place(met[0])} ({meaning(world.cell(met[0]))})" + " or the like" * bool(
+            np.ptp(met)
         )
+        yield f"The optimal route ends {where}, {share:.0%} of the time: better endings cost or risk too much."

@@ -1,5 +1,6 @@
 """Choosing a world: a bundled one, with a preview, or a file."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import ClassVar
@@ -17,7 +18,7 @@ from tdtui.errors import TdtuiError
 from tdtui.teaching.session import Session
 from tdtui.ui.dialog import Dialog, as_text, at_once
 from tdtui.world.bundled import bundled_names
-from tdtui.world.load import load_world
+from tdtui.world.load import load_world, split_flags
 
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 56, 19
 
@@ -85,12 +86,14 @@ class WorldPicker(Dialog):
 
     def action_open(self) -> None:
         index = self.query_one(OptionList).highlighted
+        typed, *flags = re.split(r"\s+(?=--)", self.query_one(Input).value.strip(), maxsplit=1)
         # Dragging a file onto a terminal types its path in quotes.
-        source = self.query_one(Input).value.strip().strip("'\"") if index is None else self.names[index]
+        words = [typed.strip("'\"") if index is None else self.names[index], *"".join(flags).split()]
         try:
+            source, overrides = split_flags(words)
             if source != "-":
-                load_world(source)
+                load_world(source, **vars(overrides))
         except TdtuiError as error:
             self._tell(str(error), Ink.BAD)
         else:
-            self.finish(f"world {shlex.quote(source)}")
+            self.finish(f"world {shlex.join(words)}")

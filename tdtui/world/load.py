@@ -1,12 +1,12 @@
 """Opening a world: by bundled name, by path, or from Gymnasium."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from tdtui.errors import TdtuiError, at, quoted, suggestion
+from tdtui.errors import TdtuiError, at, look_up, quoted, suggestion
 from tdtui.textfile import read_text, user_path
 from tdtui.world.bundled import FOLDER, bundled_names
 from tdtui.world.model import Overrides, World
@@ -78,3 +78,25 @@ def as_world(source: WorldSource) -> World:
     from tdtui.world.gym import import_env
 
     return import_env(source)
+
+
+def split_flags(words: Sequence[str]) -> tuple[str, Overrides]:
+    """The words of a `world` command: a name or a path, then any of --cell, --slip and --step-reward."""
+    first = next((index for index, word in enumerate(words) if word.startswith("--")), len(words))
+    parts = [
+        part for word in words[first:] for part in (word.split("=", 1) if word.startswith("--") else [word])
+    ]
+    if len(parts) % 2:
+        raise TdtuiError("give each flag a value, as in `--slip 0.2` or `--cell T=hole`.")
+    given: dict[str, list[str]] = {"--cell": [], "--slip": [], "--step-reward": []}
+    for flag, value in zip(parts[::2], parts[1::2], strict=True):
+        look_up(flag, given, "flag").append(value)
+    slip, step_reward = (next(reversed(given[flag]), None) for flag in ("--slip", "--step-reward"))
+    return " ".join(words[:first]), Overrides(cell_meanings(given["--cell"]), slip, step_reward)
+
+
+def cell_meanings(flags: Sequence[str]) -> dict[str, str | float]:
+    for flag in flags:
+        if "=" not in flag[1:]:
+            raise TdtuiError(f"--cell {quoted(flag)} needs a symbol and its meaning, as in `--cell T=hole`.")
+    return {symbol: meaning for symbol, _, meaning in (flag.rpartition("=") for flag in flags)}

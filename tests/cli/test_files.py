@@ -34,6 +34,7 @@ def test_shots_as_text_and_as_svg_keep_names_plain(cli):
     picture = ElementTree.parse("s.svg").getroot()
     assert {element.tag.split("}")[1] for element in picture.iter()} == {"svg", "style", "g", "rect", "text"}
     assert ["<script>&[b]" in "".join(frame.itertext()) for frame in picture[1:]] == [True, True]
+    assert "Step 2" in "".join(picture[2].itertext())
     assert "exists" in cli("shot", "cliff", "-o", "s.svg").stderr
 
 

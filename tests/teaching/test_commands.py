@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -148,3 +150,9 @@ def test_a_run_can_be_written_as_commands():
     run = session(text, "four-by-three", algorithm="sarsa").run
     same_run(session("; ".join(script(run)), "four-by-three", algorithm="sarsa").run, run)
     assert np.nanmin(run.Q) < 0
+
+
+def test_a_world_takes_its_flags_as_a_command_too():
+    Path("m.txt").write_text("S.T")
+    world = session("world m.txt --cell T=+4 --slip=0.5 --step-reward -1").world
+    assert (world.cell(2).reward, world.slip, world.step_reward) == (4, 0.5, -1)

@@ -71,6 +71,7 @@ def test_fast_forward_starts_near_100_a_second_and_ends_flat_out():
         (world_of("SG.."), "never reach (0, 2), (0, 3)"),
         (world_of("SMG", "", "[cells.M]\nreward = 1\n[learning]\ngamma = 1"), "A loop earns reward"),
         (world_of("HS...G", "step_reward = -1"), "optimal route ends at (0, 0) (hole"),
+        (world_of("HS.G / ....", "step_reward = -2\nslip = 0.2"), "optimal route ends at (0, 0) (hole"),
         (world_of("-1 S . . . +1", "step_reward = -2"), "optimal route ends at (0, 0)"),
     ],
 )

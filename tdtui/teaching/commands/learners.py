@@ -17,7 +17,7 @@ from tdtui.teaching.lineup import Unit
 from tdtui.teaching.session import Session
 from tdtui.world.bundled import bundled_names
 from tdtui.world.dynamics import mdp_of
-from tdtui.world.load import load_world
+from tdtui.world.load import load_world, split_flags
 from tdtui.world.model import World
 
 
@@ -63,23 +63,23 @@ def algorithm(session: Session, name: str) -> Job[None]:
         session.replace(runs, f"Now {settings.label}.")
 
 
-@command("world NAME|FILE", lambda _: bundled_names())
-def world(session: Session, *source: str) -> Job[None]:
+@command("world NAME|FILE [FLAGS]", lambda _: bundled_names())
+def world(session: Session, *words: str) -> Job[None]:
     """Open another world, with its own settings"""
 
     def load() -> World:
-        if source == ("-",):
-            raise TdtuiError("only the command line can read a world from standard input. Name a file.")
-        opened = load_world(" ".join(source) or "nothing")
+        opened = load_world(source, **vars(overrides))
         mdp_of(opened)
         return opened
 
+    source, overrides = split_flags(words)
+    if source in ("", "-"):
+        raise TdtuiError("name a bundled world or a file, as in `world windy`.")
     session.activity = "opening"
     opened = yield from awaited(in_background(load))
     settings = replace(opened.settings, seed=session.run.settings.seed)
-    session.replace(
-        (yield from session.new_runs(opened, [settings])), f"Opened {opened.name}.", is_new_world=True
-    )
+    runs = yield from session.new_runs(opened, [settings])
+    session.replace(runs, f"Opened {opened.name}.", is_new_world=True)
 
 
 @command("restart")

@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from tdtui.errors import TdtuiError, at, quoted
+from tdtui.errors import TdtuiError, at, quoted, suggestion
 from tdtui.learning.engine import Compile
 from tdtui.learning.run import Run
 from tdtui.teaching import commands
@@ -13,6 +13,8 @@ from tdtui.teaching.lessons.presenter import Presenter
 from tdtui.teaching.lessons.stage import show_slide, stage_of
 from tdtui.teaching.session import Session
 from tdtui.world.bundled import bundled_names
+from tdtui.world.load import split_flags
+from tdtui.world.model import Overrides
 
 MOST_STEPS_A_COMMAND = 200_000_000
 # More than this leaves no room for the grid at 80×24.
@@ -22,7 +24,8 @@ _READS_A_FILE = ("world", "transitions", "open")
 
 def _confined(call: Call, lesson: Lesson) -> Call:
     """Lessons are data. They write nothing, run no code, and find their files beside themselves."""
-    name, source = call.command.name, " ".join(call.words)
+    name = call.command.name
+    source, overrides = split_flags(call.words) if name == "world" else (" ".join(call.words), Overrides())
     if call.command.writes or name == "slide":
         raise TdtuiError(f"a lesson can't use `{name}`. Delete this command.")
     if name not in _READS_A_FILE or (name == "world" and source.lower() in bundled_names()):
@@ -32,10 +35,11 @@ def _confined(call: Call, lesson: Lesson) -> Call:
         if not source[4:].lower().startswith(("frozenlake", "cliffwalking", "taxi")) or ":" in source[4:]:
             raise TdtuiError(f"a lesson can't run the code of {quoted(source)}. Use a lake, a cliff or Taxi.")
         return call
-    path = os.path.join(lesson.folder.absolute(), source)  # noqa: PTH118 (stays text, whatever it holds)
-    if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
-        raise TdtuiError(f"{quoted(source)} is not an ordinary file. Name a file beside the lesson.")
-    return replace(call, words=(path if os.path.exists(path) else source.replace("-", "./-", source == "-"),))  # noqa: PTH110
+    path = lesson.folder.absolute() / source
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        hint = suggestion(source, bundled_names()) if name == "world" else "Put it there."
+        raise TdtuiError(f"{quoted(source)} is not a file beside the lesson. {hint}")
+    return replace(call, words=(str(path), *overrides.flags()))
 
 
 def _perform(session: Session, call: Call) -> None:
