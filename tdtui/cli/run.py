@@ -24,7 +24,7 @@ _WRITERS = {"save": "save", "values": "export values", "curve": "export curve"}
 
 @click.command()
 @click.argument("world")
-@click.option("--episodes", metavar="N", help="Learn until N episodes are finished.")
+@click.option("--episodes", metavar="N", help="Learn for N episodes.")
 @click.option("--steps", metavar="N", help="Learn for N steps. With --episodes, whichever comes first.")
 @click.option("--transitions", metavar="F.csv", help="First learn from these recorded transitions.")
 @options.setting_options()
@@ -113,7 +113,7 @@ def _learning(
     if limits:
         run = session.run
         last_step, last_episode = run.limits(limits.get("steps"), limits.get("episodes"))
-        for _ in run.advancing(last_step, last_episode):
+        for _ in session.lineup.seeking(last_step, last_episode) if 0 not in limits.values() else ():
             session.progress = max(run.steps / last_step, run.episodes / last_episode)
             yield
     if last:

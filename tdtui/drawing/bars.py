@@ -50,7 +50,7 @@ def _settings(scene: Scene, look: Look) -> Line:
         "π": str(settings.policy),
     }
     del shown["π" if scene.now.learns_q else "ε"]
-    if scene.session.learning:
+    if scene.session.put_aside:
         return [look("greedy, learning off ", Ink.KEY, Paper.BAR)]
     differing = scene.session.label(scene.run).split()
     return [

@@ -47,11 +47,11 @@ def _row(scene: Scene, name: str, state: int, marked: int, ink: Ink, look: Look)
 
 def _story(scene: Scene, step: Step) -> str:
     said = narration.happenings(step, scene.phase) if scene.phase > Phase.CHOOSE else []
-    if not scene.session.learning and (
+    if not scene.session.put_aside and (
         scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question)
     ):
         said.append(narration.commitment(step))
-    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.learning:
+    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.put_aside:
         said.append(narration.method_note(scene.now.settings, step))
     if scene.was_placed:
         said.append(f"Then placed at {scene.world.place(scene.agent)}.")
@@ -118,7 +118,7 @@ def draw_explanation(scene: Scene, width: int, height: int, look: Look) -> list[
     # A long story squeezes the equation to two lines before it is cut itself.
     room = height - 1 if len(told) < 2 else height - 1 - len(told)
     blocks: Blocks = [(1, [_transition(step, scene.phase, width, look)]), (3 if story else 8, told)]
-    if scene.session.learning:
+    if scene.session.put_aside:
         blocks.append((2, [[look("Learning is off: no value changes.", Ink.DIM)]]))
     elif scene.reveal and scene.reveal.is_question:
         blocks += _question(scene, scene.reveal, width, look)

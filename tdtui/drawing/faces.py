@@ -137,7 +137,7 @@ def _marks(scene: Scene, view: View) -> list[tuple[int, dict[str, object]]]:
         marks += [(s, {"route": world.actions(s)[a].arrow}) for s, a in scene.route.moves.items()]
     if session.shows_agent and not session.editing:
         marks += [(s, {"marker": "•"}) for s in scene.trail]
-        if (memory := scene.now.memory) and step and not scene.reveal and not session.learning:
+        if (memory := scene.now.memory) and step and not scene.reveal and not session.put_aside:
             marks += [(s, {"marker": "◆"}) for s in memory.touched[: memory.marks[TOUCHED]].tolist()]
         if step and scene.phase > Phase.CHOOSE:
             if step.events & events.FELL and not world.imported:

@@ -61,7 +61,7 @@ def _step(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn
 
 
 def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
-    if not any(scene.now.learns_q or scene.session.learning for scene in scenes):
+    if not any(scene.now.learns_q or scene.session.put_aside for scene in scenes):
         # A fixed policy earns the same all along; what changes is the estimate.
         state = int(scenes[0].world.starts[0])
         series = [value_history(scene, state, _label(scene)) for scene in scenes]

@@ -68,15 +68,14 @@ def carried_over(now: Moment, world: World) -> Moment:
 
     position = now.position
     state, start = moved(position.state), moved(position.start)
-    is_bound = (
-        position.action >= 0
-        and entries[state, min(position.action, world.most_actions - 1)]
-        == position.state * old.most_actions + position.action
-    )
     if start not in world.starts:
         start = int(world.starts[0])
-    state = start if position.step == position.episode_began else state
-    position = position._replace(state=state, start=start, action=position.action if is_bound else NO_ACTION)
+    if position.step == position.episode_began and position.state == position.start:
+        state = start
+    # SARSA stays bound to its a′ if that is still there, though its number may have changed.
+    bound = np.flatnonzero(entries[state] == position.state * old.most_actions + position.action)
+    action = int(bound[0]) if position.action >= 0 and len(bound) else NO_ACTION
+    position = position._replace(state=state, start=start, action=action)
     earlier = (*(pair for pair in now.earlier if pair[0] > now.step - LOG_LENGTH), (now.step, old))
     return Moment(
         world, settings, tables, position, now.log, _memory(now, world, tables, states, entries), earlier

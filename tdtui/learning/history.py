@@ -7,7 +7,9 @@ from typing import Any
 
 from tdtui.learning.changes import Change, Rebuild
 from tdtui.learning.kernel.data import Given
+from tdtui.learning.memory import updates_a_step
 from tdtui.learning.moment import Moment
+from tdtui.world.model import World
 
 MEMORY = 100_000_000
 CHECKPOINTS_A_DOUBLING = 16
@@ -29,6 +31,7 @@ class History:
         self.checkpoints = [first.copy()]
         self._nearby: list[Moment] = []
         self._scripted: list[int] = []
+        self._cost = _power_of_two(updates_a_step(first.settings))
         self._largest = 0
         self._allow_for(first)
 
@@ -42,10 +45,12 @@ class History:
         # Copying the tables must stay cheap beside the steps between two copies.
         entries = max(now.tables.Q.size, now.size // 256)
         self._least_gap = _power_of_two(max(entries // 32, 8) if entries < 2048 else 2 * entries)
-        self._nearby_gap = _power_of_two(max(8 * entries, 2**19))
+        self._nearby_gap = _power_of_two(max(8 * entries, 2**19 // self._cost))
 
     def _gap(self, step: int) -> int:
-        return max(self._least_gap, (1 << step.bit_length()) // (2 * CHECKPOINTS_A_DOUBLING))
+        usual = (1 << step.bit_length()) // (2 * CHECKPOINTS_A_DOUBLING)
+        # Where steps are dear, so is a replay, and the wide gaps are narrowed.
+        return max(self._least_gap, min(usual, 2**22 // self._cost), usual // min(self._cost, 16))
 
     def next_stop(self, step: int) -> int:
         """The next step at which there is something to keep or to replay."""
@@ -84,6 +89,14 @@ class History:
 
     def up_to(self, step: int) -> list[Moment]:
         return self.checkpoints[: bisect_right(self.checkpoints, step, key=lambda moment: moment.step)]
+
+    def edits(self) -> list[tuple[int, World]]:
+        made = ((step, change) for step, changes in sorted(self.changes.items()) for change in changes)
+        return [(step, change.world) for step, change in made if isinstance(change, Rebuild)]
+
+    @property
+    def last_world(self) -> World:
+        return [(0, self.checkpoints[0].world), *self.edits()][-1][1]
 
     def has_future(self, step: int) -> bool:
         return self.horizon > step

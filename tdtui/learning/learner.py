@@ -12,8 +12,8 @@ from tdtui.learning.engine import Compile
 from tdtui.learning.kernel import data
 from tdtui.learning.kernel.choice import DRAWS, choose
 from tdtui.learning.kernel.data import Dynamics, Given, Watch
-from tdtui.learning.kernel.loop import MOST_DRAWS_A_STEP, learn, record, take_steps
-from tdtui.learning.memory import enlarged, method_for, rates_for
+from tdtui.learning.kernel.loop import draws_needed, learn, record, take_steps
+from tdtui.learning.memory import enlarged, method_for, rates_for, updates_a_step
 from tdtui.learning.moment import Moment
 from tdtui.settings import Algorithm
 from tdtui.world.dynamics import mdp_of
@@ -90,7 +90,7 @@ class Learner:
             return COMPILED_BURST, 1
         held = int(memory.marks[data.HELD])
         if settings.algorithm is not Algorithm.MONTE_CARLO:
-            return COMPILED_BURST, settings.n_step + settings.planning + (held + 16) * (settings.lambda_ > 0)
+            return COMPILED_BURST, updates_a_step(settings, held)
         if len(memory.keys) < max(2 * held, min(self.position.step, 4096)):
             self.adopt(replace(self.now, memory=(memory := enlarged(memory))))
         return len(memory.keys) - held, 1
@@ -99,7 +99,7 @@ class Learner:
         self, last_step: int, last_episode: int, watch: Watch | None, given: Given | None, wanted: int
     ) -> int:
         """Take at least one step towards the limits. `wanted` is how many are known to follow."""
-        self.settle(given)
+        self.settle(given, is_next_step=True)
         room, cost = self._room_and_cost()
         first, loop = self.position, None
         if given is None:
@@ -107,7 +107,7 @@ class Learner:
                 self.mode, self.method, self._arguments(watch), self._plain_work + wanted * cost
             )
         count = min(last_step - first.step, room, max((COMPILED_BURST if loop else PLAIN_BURST) // cost, 1))
-        needed = MOST_DRAWS_A_STEP + 2 * self._moment.settings.planning
+        needed = draws_needed(self._arrays[2])
         # A short run should not pay for a long run's block of draws.
         draws = self._draws.read(first.draws, needed, min(COMPILED_BURST, 4096 + first.draws))
         if loop:
@@ -128,7 +128,7 @@ class Learner:
         self._plain_work += (self.position.step - first.step) * cost * (given is None)
         return int(noticed)
 
-    def settle(self, given: Given | None = None) -> None:
+    def settle(self, given: Given | None = None, is_next_step: bool = False) -> None:
         """Make the update that SARSA put off until it knew a′: the given action, or else its own choice."""
         position = self.position
         if position.action != data.UNDECIDED:
@@ -152,12 +152,12 @@ class Learner:
             position.epsilon,
             position.alpha,
         )
-        # The change shows from the next step on, so that is where `why` must lead.
+        # Made as the next step begins, the change shows from there on, so that is where `why` must lead.
         changed_at = self._moment.tables.changed_at
         already = np.flatnonzero(changed_at == step.number)
         changed_at[already] = 0
         update, alpha, _ = learn(*learning, _NO_DRAWS, 0)
-        changed_at[changed_at == step.number] += 1
+        changed_at[changed_at == step.number] += is_next_step
         changed_at[already] = np.maximum(changed_at[already], step.number)
         facts = (step.episode, step.s, step.a, step.why, step.course, step.s2, a2, why2, step.events)
         record(log, step.number, facts, step.reward, alpha, rates.gamma, update)

@@ -50,6 +50,11 @@ def memory_kind(settings: Settings) -> int:
     return next((kind for kind, is_wanted in wanted.items() if is_wanted), data.NO_MEMORY)
 
 
+def updates_a_step(settings: Settings, traces: int = 0) -> int:
+    """Roughly: it measures how dear a step is."""
+    return settings.n_step + settings.planning + (traces + 16) * (settings.lambda_ > 0)
+
+
 def method_for(settings: Settings, mdp: Mdp) -> Method:
     _, actions, courses = mdp.reward.shape
     return Method(

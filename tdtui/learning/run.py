@@ -143,16 +143,17 @@ class Run:
         noticed = learner.burst(
             stop, last_episode, watch, history.given.get(step), wanted * (wanted < FOREVER // 2)
         )
+        is_new = self.steps > history.horizon
         history.horizon = max(history.horizon, self.steps)
         if history.is_due(self.steps):
             history.keep(self.now)
         self.replay_changes()
-        if noticed == DIVERGED:
+        if noticed == DIVERGED and is_new:
             raise TdtuiError(
                 f"the values have diverged: at step {self.steps:,}, |δ| passed 1e100. Accumulating traces "
                 "overshoot when α is large. Restart with a lower α or λ, or with replacing traces."
             )
-        return noticed
+        return noticed & ~DIVERGED
 
     def replay_changes(self) -> None:
         self._unedited = None

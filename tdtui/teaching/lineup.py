@@ -53,9 +53,17 @@ class Lineup:
             yield
         yield from self.following()
 
-    def watching(self, watches: list[Watch]) -> Job[Run]:
-        """Go on until one of the runs notices what it is watching for, and return that run."""
-        while True:
+    def watching(self, watches: list[Watch]) -> Job[Run | None]:
+        """Go on until one of the runs notices what it is watching for, and return that run.
+
+        A watch is made for one world and one γ. If a replayed change alters those, this returns None.
+        """
+
+        def premises() -> list[object]:
+            return [(run.world, run.now.settings.gamma) for run in self.runs]
+
+        before = premises()
+        while premises() == before:
             noticer = self.leader if self.leader.burst(FOREVER, FOREVER, watches[0]) else None
             count = self.count(self.leader)
             for run, watch in zip(self.runs[1:], watches[1:], strict=True):
@@ -67,6 +75,7 @@ class Lineup:
                 yield from self.following(noticer)
                 return noticer
             yield
+        return None
 
     def drive(self, given: Given) -> None:
         """The other run learns from the very same transition."""

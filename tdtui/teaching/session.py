@@ -1,7 +1,7 @@
 """Everything that commands act on and screens show. The app itself holds none of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from tdtui.errors import TdtuiError
@@ -47,7 +47,7 @@ class Session:
         """A patient session waits for exact values; the app's doesn't."""
         self.lineup = Lineup(tuple(runs), editor=Editor.of(runs[0].world))
         self.mode = runs[0].learner.mode
-        self.learning: Lineup | None = None  # put aside while greedy episodes are watched
+        self.put_aside: Lineup | None = None  # the learners, while their greedy episodes are watched
         self.oracle = Oracle(patient)
         self.pace = Pace()
         self.view = "v"
@@ -79,6 +79,11 @@ class Session:
         return self.run.world
 
     @property
+    def learners(self) -> Lineup:
+        """The real runs, even while copies show greedy episodes."""
+        return self.put_aside or self.lineup
+
+    @property
     def editor(self) -> Editor:
         assert self.lineup.editor is not None
         return self.lineup.editor
@@ -100,11 +105,11 @@ class Session:
 
     def learner_of(self, run: Run) -> Run:
         """The run itself, or while it shows greedy episodes, the one that they come from."""
-        return (self.learning or self.lineup).runs[self.lineup.runs.index(run)]
+        return self.learners.runs[self.lineup.runs.index(run)] if run in self.lineup.runs else run
 
     def label(self, run: Run) -> str:
         """What tells a run from the one beside it."""
-        every = [each.now.settings for each in (self.learning or self.lineup).runs]
+        every = [each.now.settings for each in self.learners.runs]
         return label_among(self.learner_of(run).now.settings, differences(every))
 
     def say(self, text: str) -> None:
@@ -128,6 +133,8 @@ class Session:
             if self.job is None:
                 self.pause()
             self._end_job()
+            self._playing = None
+            finish(self.lineup.regrouping())
             raise
         return True
 
@@ -181,16 +188,24 @@ class Session:
             self.activity = "solving"
             yield from self.oracle.waiting_for(best_policy, world, settings.gamma, 0.0)
 
+    def thawed(self, settings: Settings) -> Settings:
+        return (
+            replace(settings, policy=self.world.settings.policy)
+            if settings.policy is Policy.FROZEN
+            else settings
+        )
+
     def restarting(self, changes: Mapping[str, object]) -> Job[None]:
         self.stop_evaluating()
         settings = [run.now.settings.changed(changes) for run in self.lineup.runs]
+        settings = [self.thawed(each) if each.algorithm.learns_q else each for each in settings]
         frozen = self.run.now.tables.greedy if settings[0].policy is Policy.FROZEN else None
         self.replace((yield from self.new_runs(self.world, settings, frozen)), "Restarted.")
 
     def replace(self, runs: Sequence[Run], news: str, is_new_world: bool = False) -> None:
         self.stop_evaluating()
         self.shelve(news, is_new_world and self.editor.has_unsaved_edits)
-        editor = Editor.of(runs[0].world) if is_new_world else self.editor
+        editor = Editor.of(runs[0].history.last_world) if is_new_world else self.editor
         self._show(Lineup(tuple(runs), self.lineup.unit if len(runs) > 1 else Unit.STEP, editor))
 
     def _show(self, lineup: Lineup) -> None:
@@ -201,10 +216,15 @@ class Session:
 
     def shelve(self, news: str, has_edits: bool = False) -> None:
         horizon = self.run.history.horizon
-        if (horizon or has_edits) and not self.learning:
+        if (horizon or has_edits) and not self.put_aside:
             self.shelf.put(self.lineup)
             news += f" Press u to get the old run back, with its {'edits' if has_edits else counted(horizon, 'step')}."
         self.say(news)
+
+    def levelling(self) -> Job[None]:
+        """Bring two learners to the same step, for a change that must reach both there."""
+        self.lineup = replace(self.lineup, unit=Unit.STEP)
+        return self.lineup.following()
 
     def before_changing(self) -> None:
         if self.run.history.has_future(self.run.steps):
@@ -219,8 +239,9 @@ class Session:
         self.stop_evaluating()
         is_worth_keeping = self.run.history.horizon or self.editor.has_unsaved_edits
         self._show(self.shelf.swap(self.lineup if is_worth_keeping else None))
+        self.editor.latest = self.run.history.last_world
         self.say(f"Back to the earlier run, at step {self.run.steps:,}.")
 
     def stop_evaluating(self) -> None:
-        if self.learning:
-            self.lineup, self.learning = self.learning, None
+        if self.put_aside:
+            self.lineup, self.put_aside = self.put_aside, None

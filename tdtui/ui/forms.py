@@ -71,7 +71,7 @@ class Form(Dialog):
 
 
 def settings_form(session: Session, look: Look) -> Form:
-    settings = (session.learning or session.lineup).leader.settings
+    settings = session.learners.leader.settings
     skipped = {
         "algorithm",
         *(field for field, (_, hosts) in EXTENSIONS.items() if settings.algorithm not in hosts),

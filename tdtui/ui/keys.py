@@ -240,7 +240,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             "watch greedy episodes, learning off",
             "evaluate",
             None,
-            lambda s: not s.learning,
+            lambda s: not s.put_aside,
         ),
         Key("l", "l", "learn", "", "evaluate off", 2),
         Key("d", "d", "theme", "dark or light", "@switch_theme"),

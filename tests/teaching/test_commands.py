@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tdtui import Compile, Run, TdtuiError, solve
+from tdtui import Compile, Run, TdtuiError, load_world, solve
 from tdtui.learning.step import Why
 from tdtui.teaching import commands
 from tdtui.teaching.script import script
@@ -156,3 +156,41 @@ def test_a_world_takes_its_flags_as_a_command_too():
     Path("m.txt").write_text("S.T")
     world = session("world m.txt --cell T=+4 --slip=0.5 --step-reward -1").world
     assert (world.cell(2).reward, world.slip, world.step_reward) == (4, 0.5, -1)
+
+
+@pytest.mark.parametrize("event", ["cell 0 11", "delta 60", "flip", "optimal"])
+def test_until_keeps_up_with_an_edit_that_it_replays(event):
+    edit = "step 1; resize 4 13; rule moves king"
+    replayed, straight = session(f"{edit}; step 5; goto 0"), session(edit)
+    commands.do(replayed, f"until {event}" + "; until flip" * (event == "flip"))
+    commands.do(straight, f"until {event}")
+    assert replayed.run.steps == straight.run.steps
+
+
+def test_an_edit_reaches_two_learners_at_the_same_step():
+    both = session(
+        "compare sarsa; lockstep episode; episode 3; resize 8 14; place 7 13; move up; save two; open two.tdtui"
+    )
+    assert [run.now.last.cell for run in both.lineup.runs] == [(7, 13)] * 2
+    with pytest.raises(TdtuiError, match="Restart first"):
+        commands.do(both, "lockstep episode")
+
+
+@pytest.mark.parametrize("then", ["back 5; paint wall 0 5; undo", "save run; world windy; open run.tdtui"])
+def test_write_saves_the_edits_of_the_run_on_screen(then):
+    session(f"step 30; paint wall 1 1; step 9; {then}; write w.toml")
+    assert load_world("w.toml").find("#").tolist() == [13]
+
+
+def test_one_over_n_counts_the_updates_made_before_it_was_chosen():
+    run = Run("random-walk", "monte-carlo", alpha=0.05).learn(episodes=300).set(alpha="1/N").learn(episodes=1)
+    assert run.now.last.alpha < 1 / 300
+
+
+def test_a_diverged_comparison_stays_in_step_and_can_be_resumed():
+    both = session("compare alpha 1", "random-walk-19", lambda_=1)
+    with pytest.raises(TdtuiError, match="diverged"):
+        commands.do(both, "step 5000")
+    steps = [run.steps for run in both.lineup.runs]
+    commands.do(both, "save run; open run.tdtui")
+    assert [run.steps for run in both.lineup.runs] == steps == [steps[0]] * 2

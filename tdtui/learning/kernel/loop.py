@@ -35,7 +35,10 @@ from tdtui.learning.rules import Update
 from tdtui.world.events import ENDED, FELL, TERMINATED, TRUNCATED
 from tdtui.world.mdp import Floats, Ints
 
-MOST_DRAWS_A_STEP = 8
+
+def draws_needed(rates: Rates) -> int:
+    """No step takes more than this."""
+    return 8 + 2 * rates.planning
 
 
 def record(
@@ -109,7 +112,7 @@ def take_steps(
     explore_below = int(epsilon * DRAWS)
     deadline = began + world.max_steps
     used = noticed = 0
-    last_draw = len(draws) - MOST_DRAWS_A_STEP - 2 * rates.planning
+    last_draw = len(draws) - draws_needed(rates)
     # The log keeps only the last steps, so there is no need to write those that are sure not to be among them.
     most_draws = (
         1 + (method.courses > 1) + method.has_noise + 2 * method.several_starts + (method.rule == SARSA)

@@ -58,10 +58,8 @@ def change(
 
 
 def counted_step_size(memory: Memory, rates: Rates, alpha: float, entry: int) -> float:
-    if not rates.by_count:
-        return alpha
     memory.counts[entry] += 1
-    rate: float = 1 / memory.counts[entry]
+    rate: float = 1 / memory.counts[entry] if rates.by_count else alpha
     return rate
 
 

@@ -1,7 +1,6 @@
 """Commands that take the agent by the hand."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from tdtui.errors import TdtuiError
 from tdtui.learning.background import Job
@@ -87,14 +86,14 @@ def transitions(session: Session, path: str) -> Job[None]:
     """Learn from the transitions in a CSV file"""
     from tdtui.learning.transitions import read_transitions
 
+    session.stop_evaluating()
     runs = session.lineup.runs
     tables = [
         read_transitions(user_path(path), run.world, run.settings.algorithm is Algorithm.SARSA)
         for run in runs
     ]
     session.pause()
-    session.lineup = replace(session.lineup, unit=Unit.STEP)
-    yield from session.lineup.following()
+    yield from session.levelling()
     session.before_changing()
     session.activity = "reading transitions"
     for done, givens in enumerate(zip(*tables, strict=True)):

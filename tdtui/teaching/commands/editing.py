@@ -21,6 +21,7 @@ from tdtui.world.model import Overrides, World
 
 def _rebuilding(session: Session, world: World) -> Job[None]:
     session.stop_evaluating()
+    yield from session.levelling()
     for run in session.lineup.runs:
         yield from session.solving_policy(world, run.settings)
     session.before_changing()
@@ -39,7 +40,7 @@ def _editing(session: Session, world: World) -> Job[None]:
 
 
 def _world(session: Session) -> World:
-    return (session.learning or session.lineup).leader.world
+    return session.learners.leader.world
 
 
 def _states(session: Session, words: tuple[str, ...]) -> list[int]:

@@ -18,7 +18,7 @@ def save(session: Session, name: str, force: str = "") -> None:
 
     path = user_path(name)
     path = path if path.suffix or not path.name else path.with_suffix(SUFFIX)
-    write_text(path, saved_text(session.learning or session.lineup, session.view), force == "force", _FORCE)
+    write_text(path, saved_text(session.learners, session.view), force == "force", _FORCE)
     session.say(f"Saved. Resume it with: tdtui {printable(str(path))}")
 
 
@@ -50,6 +50,7 @@ def export(session: Session, what: str, name: str, force: str = "") -> None:
     rows = look_up(what, EXPORTS, "export")
     with writing(user_path(name), force == "force", _FORCE) as file:
         write_rows(
-            file, [{"learner": session.label(run), **row} for run in session.lineup.runs for row in rows(run)]
+            file,
+            [{"learner": session.label(run), **row} for run in session.learners.runs for row in rows(run)],
         )
     session.say(f"Wrote {printable(name)}.")

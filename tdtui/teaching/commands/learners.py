@@ -42,7 +42,7 @@ def set_(session: Session, *words: str) -> Job[None]:
         if any(find_setting(name).shown(old) != find_setting(name).shown(new) for old, new in wanted)
     }
     if any(find_setting(name).restarts for name in changes):
-        yield from session.restarting(changes)
+        yield from session.restarting(given)
     elif changes:
         for run in runs:
             yield from session.solving_policy(run.world, run.settings.changed(changes))
@@ -57,9 +57,7 @@ def algorithm(session: Session, name: str) -> Job[None]:
     session.stop_evaluating()
     settings = session.run.now.settings.changed({"algorithm": name, **PLAIN})
     if settings != session.run.now.settings or len(session.lineup.runs) > 1:
-        if settings.policy is Policy.FROZEN:
-            settings = replace(settings, policy=session.world.settings.policy)
-        runs = yield from session.new_runs(session.world, [settings])
+        runs = yield from session.new_runs(session.world, [session.thawed(settings)])
         session.replace(runs, f"Now {settings.label}.")
 
 
@@ -128,7 +126,12 @@ def lockstep(session: Session, unit: str | None = None) -> Job[None]:
     if len(lineup.runs) < 2:
         raise TdtuiError("there is only one learner. Add another with `compare sarsa`.")
     other = Unit.EPISODE if lineup.unit is Unit.STEP else Unit.STEP
-    session.lineup = replace(lineup, unit=look_up(unit or other, by_name(Unit), "unit"))
+    chosen = look_up(unit or other, by_name(Unit), "unit")
+    if chosen is Unit.EPISODE and session.run.history.edits():
+        raise TdtuiError(
+            "an edit reached both learners at one step, which is in different episodes. Restart first."
+        )
+    session.lineup = replace(lineup, unit=chosen)
     session.say(f"In lockstep by {session.lineup.unit}: space, b and play now count {session.lineup.unit}s.")
     yield from session.lineup.following()
 
@@ -156,13 +159,13 @@ def _greedy_only(now: Moment) -> Moment:
 def evaluate(session: Session, count: str | None = None) -> Job[None]:
     """Watch greedy episodes with learning off, or run N of them; the run waits untouched"""
     session.pause()
-    if (count is None and session.learning) or str(count).lower() == "off":
+    if (count is None and session.put_aside) or str(count).lower() == "off":
         session.stop_evaluating()
         session.say("Learning is on again.")
         return
     episodes = None if count is None else whole(count, "N", 1)
     session.stop_evaluating()
-    session.learning = lineup = session.lineup
+    session.put_aside = lineup = session.lineup
     runs = tuple(Run.starting_at(_greedy_only(run.now), session.mode) for run in lineup.runs)
     if episodes is None:
         session.lineup = replace(lineup, runs=runs)

@@ -74,7 +74,7 @@ def phases(session: Session, state: str | None = None) -> None:
 
 def _can_ask(session: Session) -> bool:
     now = session.run.now
-    return now.settings.algorithm in CHECKABLE and now.memory is None and not session.learning
+    return now.settings.algorithm in CHECKABLE and now.memory is None and not session.put_aside
 
 
 @command("quiz [on|off]")

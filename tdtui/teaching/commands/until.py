@@ -11,6 +11,7 @@ from tdtui.teaching.commands.moving import goto
 from tdtui.teaching.commands.registry import cell_named, command
 from tdtui.teaching.session import Panel, Session
 from tdtui.world.cells import Kind
+from tdtui.world.model import Position
 
 _CONDITIONS: dict[str, Stop | None] = {stop.name: stop for stop in STOPS} | {"step": None, "episode": None}
 MOST_UNWATCHED_STEPS = 200_000_000
@@ -32,24 +33,23 @@ def until(session: Session, event: str, *words: str) -> Job[None]:
     if stop is None:
         yield from _until_count(session, event, words)
         return
-    td_error, state, meaning = float("inf"), -1, stop.meaning
+    td_error, cell, meaning = float("inf"), None, stop.meaning
     if stop.name == "delta":
         td_error = number(" ".join(words).lstrip("> ") or "nothing", "the threshold", 0)
         meaning = f"|δ| above {td_error:g}"
     elif stop.name == "cell":
-        state = session.world.state(*cell_named(session, words))
+        state = session.world.state(*(cell := cell_named(session, words)))
         meaning = f"the agent entering {session.world.place(state)}"
         if session.world.cell(state).kind is Kind.WALL:
             raise TdtuiError(f"{session.world.place(state)} is a wall. Choose a cell that can be entered.")
     elif words:
         raise TdtuiError(f"`until {stop.name}` takes nothing more. Put a semicolon before the next command.")
 
-    if stop.name == "optimal":
-        waiting = _until_optimal(session, stop)
-    else:
-        watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.lineup.runs]
-        session.activity = f"until {stop.name}"
-        waiting = session.lineup.watching(watches)
+    waiting = (
+        _until_optimal(session, stop)
+        if stop.name == "optimal"
+        else _until_noticed(session, stop, td_error, cell)
+    )
     run = yield from _within_reason(session, waiting, meaning)
     whose = f", in {session.label(run)}"
     session.panel = Panel.STEP
@@ -78,16 +78,23 @@ def _until_count(session: Session, unit: str, words: tuple[str, ...]) -> Job[Non
     session.say(f"Stopped at {'step' if unit == 'step' else 'the end of episode'} {count:,}.")
 
 
-def _until_optimal(session: Session, stop: Stop) -> Job[Run]:
-    runs = session.lineup.runs
-    session.activity = "solving"
-    best = []
-    for run in runs:
-        best.append((yield from session.oracle.waiting_for(best_policy, run.world, run.settings.gamma, 0.0)))
-    session.activity = "until optimal"
+def _until_noticed(session: Session, stop: Stop, td_error: float, cell: Position | None) -> Job[Run]:
+    session.activity = f"until {stop.name}"
     while True:
-        watches = [stops.watch_for(stop, run.now, best=each) for run, each in zip(runs, best, strict=True)]
-        for run, watch, each in zip(runs, watches, best, strict=True):
-            if stops.arrows_are_optimal(run.now, watch) and stops.earns_the_optimum(run.now, each):
+        state = -1 if cell is None else session.world.state(*cell)
+        watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.lineup.runs]
+        if noticer := (yield from session.lineup.watching(watches)):
+            return noticer
+
+
+def _until_optimal(session: Session, stop: Stop) -> Job[Run]:
+    while True:
+        watches = []
+        for run in session.lineup.runs:
+            session.activity = "solving"
+            best = yield from session.oracle.waiting_for(best_policy, run.world, run.settings.gamma, 0.0)
+            watches.append(stops.watch_for(stop, run.now, best=best))
+            if stops.arrows_are_optimal(run.now, watches[-1]) and stops.earns_the_optimum(run.now, best):
                 return run
+        session.activity = "until optimal"
         yield from session.lineup.watching(watches)

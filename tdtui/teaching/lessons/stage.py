@@ -8,7 +8,7 @@ from tdtui.learning.engine import Compile
 from tdtui.teaching.editor import Editor
 from tdtui.teaching.session import Session
 
-_RUNS = ("lineup", "learning")
+_RUNS = ("lineup", "put_aside")
 _SHOWN = ("pace", "view", "panel", "selected", "manual", "editing", "phases", "quiz", "held")
 
 

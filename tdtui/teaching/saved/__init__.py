@@ -70,7 +70,10 @@ def _read(file: Any, mode: Compile) -> Saved:
     ):
         raise TdtuiError(_DAMAGED)
     runs = tuple(run_from(record, mode) for record in content["runs"])
-    if len({run.world.shape for run in runs}) > 1:
+    shapes = {
+        (run.world.shape, *((step, world.shape) for step, world in run.history.edits())) for run in runs
+    }
+    if len(shapes) > 1 or (content["lockstep"] != Unit.STEP and runs[0].history.edits()):
         raise TdtuiError(_DAMAGED)
     steps = [
         whole(record["step"], "the step", 0, run.history.horizon)

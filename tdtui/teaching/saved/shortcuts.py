@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtui.learning.changes import Rebuild
 from tdtui.learning.kernel import FINGERPRINT
 from tdtui.learning.kernel.data import UNDECIDED, Position, Tables
 from tdtui.learning.moment import Moment
@@ -37,8 +36,7 @@ def _unpacked(text: str, like: NDArray[Any]) -> NDArray[Any]:
 
 
 def _can_have_shortcuts(run: Run) -> bool:
-    changes = (change for made in run.history.changes.values() for change in made)
-    return run.now.memory is None and not any(isinstance(change, Rebuild) for change in changes)
+    return run.now.memory is None and not run.history.edits()
 
 
 def shortcuts_of(run: Run) -> dict[str, Any] | None:
