@@ -44,6 +44,11 @@ def _draw_fixture(canvas: Canvas) -> None:
         canvas.put(0, 0, face.marker[-1], marker_ink(face), bold=True)
 
 
+def _sign_ink(face: Face) -> Ink:
+    """A cell's corner shows its marker, or else its tag."""
+    return marker_ink(face) if face.marker else Ink.STRONG
+
+
 def _draw_one_line(canvas: Canvas) -> None:
     face, width = canvas.face, canvas.width
     sign = face.marker[-1:] or face.tag[:1]
@@ -51,7 +56,7 @@ def _draw_one_line(canvas: Canvas) -> None:
         arrows = arrows_within(face, width - bool(sign)) or "·"
         canvas.arrows(0, max((width - len(arrows) + bool(sign)) // 2, 0), arrows)
         if width > 1 or face.marker not in ("•", "s"):
-            canvas.put(0, 0, sign, marker_ink(face) if face.marker else Ink.STRONG, bold=True)
+            canvas.put(0, 0, sign, _sign_ink(face), bold=True)
         return
     # At 5 wide, the sign shares its place with the gap between two cells.
     value = value_within(face, min(max(width - 2 - (width > 7), 4 if not sign else 3), 6), canvas.look)
@@ -61,7 +66,7 @@ def _draw_one_line(canvas: Canvas) -> None:
     )
     canvas.put(0, start, value, value_ink(face))
     canvas.arrows(0, start + len(value), arrows)
-    canvas.put(0, 0, sign if start else "", marker_ink(face) if face.marker else Ink.STRONG, bold=True)
+    canvas.put(0, 0, sign if start else "", _sign_ink(face), bold=True)
 
 
 def _draw_two_lines(canvas: Canvas) -> None:
@@ -74,7 +79,7 @@ def _draw_two_lines(canvas: Canvas) -> None:
     else:
         arrows = arrows_within(face, width - bool(sign))
         canvas.arrows(0, max((width - len(arrows) + 1) // 2, len(sign)), arrows)
-    canvas.put(0, 0, sign, marker_ink(face) if face.marker else Ink.STRONG, bold=True)
+    canvas.put(0, 0, sign, _sign_ink(face), bold=True)
     value = value_within(face, min(max(width - 1, 4), 8), canvas.look)
     if face.arrows != "×" and (reward := reward_within(face, width - len(value) - 1)):
         canvas.put(1, 0, value, value_ink(face))

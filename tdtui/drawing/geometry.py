@@ -94,6 +94,6 @@ class Viewport:
             )
             self.followed = cell
         rows = world.shown_shape[0]
-        top = cell[0] // rows * rows
+        top = world.slice_top(cell[0])
         self.row = max(min(self.row, top + rows - geometry.rows), top)
         self.col = max(min(self.col, world.shape[1] - geometry.columns), 0)

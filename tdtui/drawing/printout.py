@@ -37,12 +37,11 @@ def whole_grid(scene: Scene, view: View, width: int, look: Look) -> list[Line]:
     geometry = geometry_of(world, view.per_action, max(width, 6 * columns + 5), rows * height + 2)
     heat = shared_heat([scene], view)
     band = max((width - geometry.left) // geometry.cell_width, 1)
+    top = world.slice_top(world.position(scene.in_view)[0])
     lines = []
     for first in range(0, columns, band):
         part = replace(geometry, rows=rows, columns=min(band, columns - first))
-        lines += draw_grid(
-            scene, view, heat, part, Viewport(world.position(scene.in_view)[0] // rows * rows, first), look
-        )
+        lines += draw_grid(scene, view, heat, part, Viewport(top, first), look)
     return [*lines, draw_legend([scene], view, heat, geometry, width, look)]
 
 

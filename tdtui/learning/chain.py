@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
@@ -55,7 +56,11 @@ class Chain:
         self._duration: Floats = np.append(policy.any(axis=1), 0).astype(float)
         self._stops: Flags = np.append((mix @ model.ending > 0) | ~policy.any(axis=1), False)
 
-    def reached_from(self, sources: Flags, backwards: bool = False) -> Flags:
+    def reached_from(self, states: ArrayLike) -> Flags:
+        """For each of the Mdp's states, whether the policy can get there from one of these."""
+        return self._search(np.isin(np.arange(len(self.reward)), states))[:-1]
+
+    def _search(self, sources: Flags, backwards: bool = False) -> Flags:
         size = len(sources)
         edges = (self.moves.T if backwards else self.moves).tocoo()
         roots = np.flatnonzero(sources)
@@ -66,7 +71,7 @@ class Chain:
         return reached[:-1]
 
     def _leading_to(self, targets: Flags) -> Flags:
-        return self.reached_from(targets, backwards=True) if targets.any() else targets
+        return self._search(targets, backwards=True) if targets.any() else targets
 
     @cached_property
     def _trapped(self) -> Flags:

@@ -92,6 +92,6 @@ def worth(world: World, arrows: bytes, start: int, gamma: float) -> Worth:
 
     mdp = mdp_of(world)
     model, policy = Model(mdp), chances(mdp, np.frombuffer(arrows, np.int64))
-    met = Chain(model, policy).reached_from(np.arange(len(policy) + 1) == start)[:-1]
+    met = Chain(model, policy).reached_from([start])
     chain = Chain(model, policy * met[:, None])
     return Worth(float(chain.values(gamma)[start]), float(chain.expected_steps()[start]))

@@ -55,7 +55,7 @@ class Truth:
         mdp = mdp_of(exact.world)
         self._taken = from_bits(exact.arrows, mdp.available.shape[1]) if target.policy else mdp.available
         chain = Chain(Model(mdp), chances(mdp, to_bits(self._taken)))
-        reachable = chain.reached_from(np.isin(np.arange(len(mdp.available) + 1), mdp.starts))[:-1]
+        reachable = chain.reached_from(mdp.starts)
         # States that the agent can't reach are never learnt, and infinite values have no finite error.
         self.judged = np.flatnonzero(reachable & exact.world.acts & np.isfinite(exact.values))
         self._errors: WeakKeyDictionary[Moment, float] = WeakKeyDictionary()

@@ -74,11 +74,11 @@ def _oddities(world: World) -> Iterator[str]:
     from tdtui.learning.chain import Chain, Model
 
     mdp = mdp_of(world)
-    model, states = Model(mdp), np.arange(len(world.layout) + 1)
+    model = Model(mdp)
 
     def outcomes_met(arrows: Ints) -> tuple[Flags, Flags]:
         policy = chances(mdp, arrows)
-        reached = Chain(model, policy).reached_from(np.isin(states, mdp.starts))[:-1]
+        reached = Chain(model, policy).reached_from(mdp.starts)
         return reached, (policy * reached[:, None] > 0)[:, :, None] & (mdp.probability > 0)
 
     reached, possible = outcomes_met(to_bits(mdp.available))

@@ -50,9 +50,7 @@ def command_line(lineup: Lineup) -> list[str]:
     run, first = lineup.leader, lineup.leader.history.checkpoints[0]
     if len(lineup.runs) > 1 or first.settings.policy is Policy.FROZEN or not _is_as_opened(first.world):
         return []
-    if any(
-        not isinstance(change, Retune | Place) for made in run.history.changes.values() for change in made
-    ):
+    if run.history.edits():
         return []
     commands = list(script(run))
     if not all(commands) or len(commands) > LONGEST_SCRIPT:

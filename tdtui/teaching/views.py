@@ -11,7 +11,7 @@ from tdtui.learning.memory import traces_of
 from tdtui.learning.moment import Moment
 from tdtui.teaching.scene import Scene
 from tdtui.teaching.session import Session
-from tdtui.world.edits import all_actions
+from tdtui.world.edits import all_actions, is_arrow
 from tdtui.world.mdp import Flags, Floats, Ints
 
 
@@ -164,4 +164,4 @@ def view_of(session: Session) -> View:
     """The editor has views of its own."""
     if not session.editing:
         return VIEWS[session.view]
-    return _DRAWN if session.editor.brush in ("any", *map(str, session.world.moves)) else _OPTIMAL
+    return _DRAWN if is_arrow(session.world, session.editor.brush) else _OPTIMAL

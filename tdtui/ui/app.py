@@ -201,7 +201,7 @@ class TdtuiApp(App[None]):
     def action_pick_world(self) -> None:
         from tdtui.ui.worlds import WorldPicker
 
-        self.push_screen(WorldPicker(self.session, self.board.look), self.send)
+        self.push_screen(WorldPicker(self.board.look), self.send)
 
     def action_settings(self) -> None:
         from tdtui.ui.forms import settings_form

@@ -15,7 +15,6 @@ from tdtui.drawing.lines import wrap
 from tdtui.drawing.look import Ink, Look
 from tdtui.drawing.printout import preview
 from tdtui.errors import TdtuiError
-from tdtui.teaching.session import Session
 from tdtui.ui.dialog import Dialog, as_text, at_once
 from tdtui.world.bundled import bundled_names
 from tdtui.world.load import load_world, split_flags
@@ -47,7 +46,7 @@ class WorldPicker(Dialog):
     WorldPicker #preview { width: 1fr; }
     """
 
-    def __init__(self, session: Session, look: Look) -> None:
+    def __init__(self, look: Look) -> None:
         super().__init__(look)
         self.names = bundled_names()
 

@@ -25,13 +25,12 @@ def check_editable(world: World) -> None:
         raise TdtuiError("this env's dynamics come from its table, so it can't be edited. Open a grid world.")
 
 
-def _edited(world: World, sources: Ints | None = None, **changes: Any) -> World:
-    """`sources` gives each new state's old one, or −1."""
+def _edited(world: World, **changes: Any) -> World:
     check_editable(world)
     edited = replace(world, source="", **changes)
     check_world(edited)
     if world.policy is not None and "policy" not in changes:
-        edited = replace(edited, policy=carried_policy(world, edited, world.policy, sources))
+        edited = replace(edited, policy=carried_policy(world, edited, world.policy))
     return edited
 
 
@@ -46,9 +45,9 @@ def all_actions(world: World) -> Ints:
     return bits
 
 
-def carried_policy(old: World, new: World, policy: Ints, sources: Ints | None = None) -> Ints:
+def carried_policy(old: World, new: World, policy: Ints) -> Ints:
     """The same arrows where they still make sense, and all actions elsewhere."""
-    sources = old_states(old, new) if sources is None else sources
+    sources = old_states(old, new)
     was_ground, is_ground = (each.each(lambda cell: cell.kind.is_ground) for each in (old, new))
     bits = np.zeros(len(sources), np.int64)
     for index, move in enumerate(new.moves):
@@ -101,7 +100,12 @@ def resized(world: World, rows: int, columns: int) -> World:
     sources = old_states(world, replace(world, shape=(rows, columns)))
     layout = np.where(sources >= 0, world.layout[sources], legend.index(floor)).astype(np.int32)
     wind = (*world.wind, *[0] * columns)[:columns]
-    return _edited(world, sources, shape=(rows, columns), legend=legend, layout=layout, wind=wind)
+    return _edited(world, shape=(rows, columns), legend=legend, layout=layout, wind=wind)
+
+
+def is_arrow(world: World, meaning: str) -> bool:
+    """Whether this brush draws π instead of cells."""
+    return meaning.lower() in ("any", *map(str, world.moves))
 
 
 def with_arrow(world: World, way: str, states: Sequence[int]) -> World:
@@ -134,7 +138,7 @@ RULES: dict[str, Callable[[World, str], dict[str, object]]] = {
 
 
 def with_rule(world: World, name: str, value: str) -> World:
-    return _edited(world, None, **look_up(name, RULES, "rule")(world, value))
+    return _edited(world, **look_up(name, RULES, "rule")(world, value))
 
 
 def rules_of(world: World) -> dict[str, Any]:

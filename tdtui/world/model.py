@@ -90,6 +90,10 @@ class World:
         slices = len(self.imported.slices) if self.imported else 0
         return self.shape[0] // (slices or 1), self.shape[1]
 
+    def slice_top(self, row: int) -> int:
+        """The first row of the slice that `row` is in: 0, unless the world has slices."""
+        return row - row % self.shown_shape[0]
+
     def state(self, row: int, col: int) -> int:
         rows, columns = self.shape
         if not (0 <= row < rows and 0 <= col < columns):

@@ -9,7 +9,7 @@ from tdtui.learning.background import Job, awaited, in_background
 from tdtui.learning.changes import Rebuild
 from tdtui.quantities import whole
 from tdtui.settings import SETTINGS
-from tdtui.teaching.commands.registry import cell_named, command, switch
+from tdtui.teaching.commands.registry import HOW_TO_FORCE, cell_named, command, switch
 from tdtui.teaching.editor import stamp_of
 from tdtui.teaching.session import Session
 from tdtui.textfile import user_path, write_text
@@ -81,8 +81,8 @@ def edit(session: Session, state: str | None = None) -> None:
 def paint(session: Session, brush: str, *cells: str) -> Job[None]:
     """Paint cells: wall, floor, start, goal, hole, cliff, +5, floor:-3, or an arrow of π such as right or any"""
     world, states = _world(session), _states(session, cells)
-    is_arrow = brush.lower() in ("any", *map(str, world.moves))
-    edited = edits.with_arrow(world, brush, states) if is_arrow else edits.painted(world, brush, states)
+    draw = edits.with_arrow if edits.is_arrow(world, brush) else edits.painted
+    edited = draw(world, brush, states)
     session.editor.brush = brush.lower()
     return _editing(session, edited)
 
@@ -148,7 +148,7 @@ def write(session: Session, name: str | None = None, force: str = "") -> None:
     # Its own file is replaced without asking, unless that has changes which were never loaded.
     is_own = path == editor.path and stamp_of(path) == editor.read
     text = world_text(replace(world, text=editor.saved.text, overrides=editor.saved.overrides))
-    write_text(path, text, is_own or force == "force", "add the word `force`")
+    write_text(path, text, is_own or force == "force", HOW_TO_FORCE)
     editor.in_step_with(replace(world, text=text, overrides=Overrides()), path)
     session.say(f"Saved {printable(path.name)}.")
 

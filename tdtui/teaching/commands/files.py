@@ -4,11 +4,9 @@ from dataclasses import replace
 
 from tdtui.errors import look_up, printable
 from tdtui.learning.background import Job
-from tdtui.teaching.commands.registry import command
+from tdtui.teaching.commands.registry import HOW_TO_FORCE, command
 from tdtui.teaching.session import Session
 from tdtui.textfile import user_path, write_text, writing
-
-_FORCE = "add the word `force`"
 
 
 @command("save FILE [force]", writes=True)
@@ -18,7 +16,7 @@ def save(session: Session, name: str, force: str = "") -> None:
 
     path = user_path(name)
     path = path if path.suffix or not path.name else path.with_suffix(SUFFIX)
-    write_text(path, saved_text(session.learners, session.view), force == "force", _FORCE)
+    write_text(path, saved_text(session.learners, session.view), force == "force", HOW_TO_FORCE)
     session.say(f"Saved. Resume it with: tdtui {printable(str(path))}")
 
 
@@ -48,7 +46,7 @@ def export(session: Session, what: str, name: str, force: str = "") -> None:
     from tdtui.teaching.exports import EXPORTS, write_rows
 
     rows = look_up(what, EXPORTS, "export")
-    with writing(user_path(name), force == "force", _FORCE) as file:
+    with writing(user_path(name), force == "force", HOW_TO_FORCE) as file:
         write_rows(
             file,
             [{"learner": session.label(run), **row} for run in session.learners.runs for row in rows(run)],

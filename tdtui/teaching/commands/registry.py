@@ -15,6 +15,7 @@ from tdtui.teaching.session import Session
 
 Handler = Callable[..., Job[None] | None]
 H = TypeVar("H", bound=Handler)
+HOW_TO_FORCE = "add the word `force`"
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def cell_named(session: Session, words: Sequence[str]) -> tuple[int, int]:
         raise TdtuiError("name a cell by its row and column, as in `2 4`, or pick one first.")
     # In a world with slices, a row is one of the slice on screen.
     rows = session.world.shown_shape[0]
-    top = session.world.position(Scene(session, session.run).in_view)[0] // rows * rows
+    top = session.world.slice_top(session.world.position(Scene(session, session.run).in_view)[0])
     return int(found[1]) + top * (0 <= int(found[1]) < rows), int(found[2])
 
 

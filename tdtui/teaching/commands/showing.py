@@ -53,7 +53,7 @@ def inspect(session: Session, *words: str) -> None:
         session.selected = Scene(session, session.run).agent
     elif session.selected is not None and (way := _WAYS.get(word)):
         (row, col), (rows, columns) = world.position(session.selected), world.shown_shape
-        top = row // rows * rows
+        top = world.slice_top(row)
         row, col = min(max(row + way.down, top), top + rows - 1), min(max(col + way.across, 0), columns - 1)
         session.selected = world.state(row, col)
     else:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtui.learning.kernel import FINGERPRINT
-from tdtui.learning.kernel.data import UNDECIDED, Position, Tables
+from tdtui.learning.kernel.data import LOG_LENGTH, UNDECIDED, Position, Tables
 from tdtui.learning.moment import Moment
 from tdtui.learning.run import FOREVER, Run
 from tdtui.teaching.saved.values import require, settings_from, settings_record
@@ -122,7 +122,7 @@ def _check(moment: Moment) -> None:
         (tables.visits >= 0).all()
         and ((tables.greedy > 0) & (tables.greedy & ~all_actions(world) == 0))[world.acts].all()
     )
-    for step in moment.recent(128):
+    for step in moment.recent(LOG_LENGTH):
         require(
             0 <= step.s2 < len(world.layout)
             and step.s >= 0
