@@ -62,7 +62,10 @@ def _iterate(model: Model, choice: Ints, gamma: float, epsilon: float, rounds: i
         seen.add(hash(choice.tobytes()))
         better = _improve(model, choice, V, gamma)
         if gamma < 1 and (better != choice).any():
-            better = _ranked(model, _swept(model, V, gamma, epsilon), gamma)[0].argmax(axis=1)
+            swept = _ranked(model, _swept(model, V, gamma, epsilon), gamma)[0].argmax(axis=1)
+            # Around a loop, sweeps can swing back to a policy that was tried. The plain improvement never does.
+            if hash(swept.tobytes()) not in seen:
+                better = swept
         if hash(better.tobytes()) in seen or len(seen) == rounds:
             return choice, V
         choice = better
