@@ -23,7 +23,7 @@ def printable(text: str) -> str:
 
 def quoted(value: object) -> str:
     text = str(value)
-    shown = text if text.isprintable() else repr(text)[1:-1]
+    shown = text if text.replace("\u200d", "").isprintable() else repr(text)[1:-1]
     return f"`{shown if len(shown) <= 40 else shown[:37] + '...'}`"
 
 

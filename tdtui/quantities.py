@@ -8,6 +8,7 @@ from tdtui.errors import TdtuiError, quoted
 # No sum of rewards this size can overflow, however long a run is.
 LARGEST_REWARD = 1e12
 LARGEST_COUNT = 10**18
+USUAL_TIME_LIMIT = 1_000_000
 
 
 def number(value: object, name: str, low: float = -LARGEST_REWARD, high: float = LARGEST_REWARD) -> float:

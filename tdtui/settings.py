@@ -89,6 +89,8 @@ class Settings:
     lambda_: float = 0.0
     traces: Traces = Traces.ACCUMULATING
     planning: int = 0
+    # TD(0) and Monte Carlo explore only when they are given an ε. This keeps it for the other algorithms.
+    control_epsilon: float = 0.1
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
         """A copy with `changes` read and checked. None leaves a setting as it is.
@@ -102,6 +104,10 @@ class Settings:
         dropped: dict[str, Any] = {
             field: off for field, (off, hosts) in EXTENSIONS.items() if extends or algorithm not in hosts
         }
+        if "epsilon" in values:
+            values["control_epsilon"] = values["epsilon"]
+        elif algorithm.learns_q != self.algorithm.learns_q:
+            values["epsilon"] = self.control_epsilon if algorithm.learns_q else 0.0
         changed = replace(self, **(dropped | values))
         changed._check()
         return changed
@@ -122,6 +128,22 @@ class Settings:
             raise TdtuiError(
                 f"α = 1/N counts visits, and {names[0]} also updates without one. Give α a number."
             )
+
+    def why_unused(self, name: str) -> str | None:
+        """Why the named setting makes no difference to this learner, if it makes none."""
+        if name == "policy" and self.algorithm.learns_q:
+            return "it is what TD(0) evaluates, and the other algorithms learn their own. Use `-a td0`"
+        if name == "traces" and not self.lambda_:
+            return "there are no traces while λ is 0. Give lambda too"
+        if name == "alpha-decay" and self.alpha == ONE_OVER_N:
+            return "α = 1/N has its own schedule. Give α a number"
+        if name in ("epsilon-decay", "epsilon-min") and not self.epsilon:
+            return "ε is 0, so it can't decay. Give epsilon too"
+        if name == "epsilon-min" and self.epsilon_decay == 1:
+            return "it is where a decaying ε stops. Give epsilon-decay too"
+        if name == "epsilon-decay" and self.epsilon_min >= self.epsilon:
+            return "ε is not above epsilon-min, so it can't decay. Raise epsilon"
+        return None
 
     @property
     def label(self) -> str:
@@ -217,6 +239,16 @@ _BY_SYMBOL = {setting.symbol: setting for setting in SETTINGS}
 
 def find_setting(name: str) -> Setting:
     return _BY_SYMBOL.get(name) or look_up(name, _BY_NAME, "setting")
+
+
+def unused(names: Iterable[str], learners: Sequence[Settings]) -> list[str]:
+    """A sentence for each of the named settings that makes no difference to any of the learners."""
+    found = []
+    for name in (find_setting(each).name for each in names):
+        reasons = [settings.why_unused(name) for settings in learners]
+        if all(reasons):
+            found.append(f"{name} does nothing here: {reasons[0]}.")
+    return found
 
 
 def differences(learners: Sequence[Settings]) -> list[str]:

@@ -2,19 +2,41 @@
 
 import os
 import re
+import shlex
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-from tdtui.errors import TdtuiError, at
+from tdtui.errors import TdtuiError, at, printable
 from tdtui.world.bundled import FOLDER
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
-def read_text(path: Path, most_megabytes: int) -> str:
-    """The file's text, with `\\n` line ends. The path `-` is standard input."""
+
+# What the end of a name promises. Any other ending, such as `.txt`, promises nothing.
+_FORMATS = {
+    ending: name
+    for name, endings in {
+        "CSV": "csv",
+        "TOML": "toml",
+        "Markdown": "md markdown",
+        "SVG": "svg",
+        "PNG": "png",
+        "JSON": "json",
+        "a saved run": "tdtui",
+        "another format": "pdf doc docx odt rtf tex html htm xml xls xlsx ods tsv npy npz pkl parquet yaml yml "
+        "ipynb py jpg jpeg gif eps pptx zip gz",
+    }.items()
+    for ending in endings.split()
+}
+
+
+def _decoded(path: Path, most_megabytes: int) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
     limit = most_megabytes * 1_000_000
@@ -30,7 +52,22 @@ def read_text(path: Path, most_megabytes: int) -> str:
     text = max(readings, key=lambda reading: reading.encoding, default=None)  # UTF before cp1252
     if text is None or "\0" in str(text):
         raise TdtuiError("this is not a text file. Save it as plain text or CSV, in UTF-8.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    return text
+
+
+def read_text(path: Path, most_megabytes: int) -> str:
+    """The file's text, with `\\n` line ends. The path `-` is standard input."""
+    return str(_decoded(path, most_megabytes)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoded_like(path: Path, text: str, most_megabytes: int) -> bytes:
+    """`text` with the line ends of the file at `path`, and in its encoding if that has the characters."""
+    with suppress(TdtuiError, UnicodeEncodeError):
+        old = _decoded(path, most_megabytes)
+        if line_end := re.search(r"\r\n?|\n", str(old)):
+            text = text.replace("\n", line_end[0])
+        return text.encode("utf_8_sig" if old.bom and old.encoding == "utf_8" else old.encoding)
+    return text.encode()
 
 
 def as_pasted(text: str) -> str:
@@ -44,6 +81,35 @@ def _cause(error: Exception) -> str:
 
 def user_path(name: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+
+
+def is_same_file(first: Path, second: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return first.samefile(second)
+    # Windows and macOS don't tell capitals from small letters.
+    return os.path.realpath(first).casefold() == os.path.realpath(second).casefold()
+
+
+def is_read_only(path: Path) -> bool:
+    return path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
+
+
+def check_format(path: Path, ending: str, *also: str) -> None:
+    """Refuse a name that promises another format than that of `ending`."""
+    promised = _FORMATS.get(path.suffix[1:].lower())
+    if promised and promised not in map(_FORMATS.get, (ending, *also)):
+        what = _FORMATS.get(ending, "plain text")
+        raise TdtuiError(
+            f"{printable(str(path))}: this would be {what}, not {printable(path.suffix)}. End the name with .{ending}."
+        )
+
+
+def command_to_open(path: Path) -> str:
+    """As the user's shell needs it. A bare name could be taken for a subcommand or a bundled world."""
+    name = str(path) if path.suffix and not str(path).startswith("-") else os.path.join(os.curdir, path)  # noqa: PTH118 (Path drops the dot)
+    if sys.platform != "win32":
+        return f"tdtui {shlex.quote(name)}"
+    return f"tdtui {name}" if re.fullmatch(r"[\w.:/\\-]+", name) else f'tdtui "{name}"'
 
 
 def check_writable(path: Path, overwrite: bool, how_to_overwrite: str = "add --force") -> None:
@@ -77,6 +143,8 @@ def writing(
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
+            if sys.platform == "win32":  # It won't replace a read-only file.
+                target.chmod(stat.S_IWRITE)
         draft.replace(target)
     except BrokenPipeError:
         raise

@@ -129,7 +129,7 @@ def places(data, path=()):
 
 
 SAVED = [
-    (Path(__file__).parent / "data/format-1.tdtui").read_text(),
+    (Path(__file__).parent / "data/format-1/sample.tdtui").read_text(),
     saved_text(Session([Run("cross", "sarsa", compile=Compile.NEVER).learn(steps=100_000)]).lineup),
 ]
 

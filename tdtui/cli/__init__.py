@@ -3,14 +3,18 @@
 import gc
 import os
 import sys
+from collections import Counter
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
-from tdtui.cli.output import INTERRUPTED
+from tdtui.cli.output import INTERRUPTED, prepare_streams
 from tdtui.errors import TdtuiError, nearest, quoted
+from tdtui.settings import SETTINGS
 from tdtui.world.bundled import bundled_names
 
 # Each subcommand is the function of its name, in this module of `tdtui.cli`.
@@ -19,6 +23,17 @@ _MODULES |= {
     name: name
     for name in ("run", "solve", "experiment", "lesson", "worksheet", "shot", "check", "worlds", "new")
 }
+
+
+def _refuse_repeats(command: click.Command, context: click.Context, words: list[str]) -> None:
+    """Click would keep the last value of a flag that is given twice, and drop the first."""
+    with suppress(click.UsageError):  # It is raised again when the command runs.
+        for option, count in Counter(command.make_parser(context).parse_args(list(words))[2]).items():
+            if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                advice = {"do": "Put a semicolon between commands."}.get(option.name or "", "Give it once.")
+                if option.name in (each.field for each in SETTINGS):
+                    advice = "Give it once, or use `tdtui compare` or `tdtui experiment`."
+                raise TdtuiError(f"{option.opts[-1]} is given twice. {advice}")
 
 
 class _Tdtui(click.Group):
@@ -33,17 +48,29 @@ class _Tdtui(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         word = args[0] if args else "cliff"
-        if word in (*_MODULES, "--help", "-h", "--version"):
+        is_completing_first_word = ctx.resilient_parsing and not args
+        if word in (*_MODULES, "--help", "-h", "--version") or is_completing_first_word:
             return super().parse_args(ctx, args)
         if word.isalpha() and word not in bundled_names() and not os.path.lexists(word):
             guess = nearest(word, [*_MODULES, *bundled_names()])
-            if guess in _MODULES:
+            if guess in _MODULES and not ctx.resilient_parsing:
                 raise TdtuiError(f"{quoted(word)} is neither a command nor a world. Did you mean `{guess}`?")
         return super().parse_args(ctx, ["app", *args])
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, click.Context(command, ctx, name), rest)
+        return name, command, rest
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        worlds = [CompletionItem(name) for name in bundled_names() if name.startswith(incomplete)]
+        return super().shell_complete(ctx, incomplete) + worlds or [CompletionItem(incomplete, type="file")]
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # Imports make many objects and no garbage. Collecting less often speeds them up, and spares the app pauses.
         gc.set_threshold(50_000, 20, 100)
+        prepare_streams()
         try:
             return super().main(*args, **kwargs)
         except TdtuiError as error:

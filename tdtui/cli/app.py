@@ -20,7 +20,7 @@ _start_options = options.together(
 
 
 @click.command()
-@click.argument("world", default="cliff")
+@options.world_argument("cliff")
 @options.setting_options()
 @options.world_options
 @_start_options
@@ -34,7 +34,7 @@ def app(world: str, **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("world", default="cliff")
+@options.world_argument("cliff")
 @options.setting_options(multiple=True)
 @options.world_options
 @_start_options
@@ -75,10 +75,11 @@ def edit(file: str | None, **flags: Any) -> None:
     from tdtui.cli.launch import launch
     from tdtui.cli.opening import session_of
     from tdtui.learning.engine import Compile
-    from tdtui.textfile import check_writable, user_path
+    from tdtui.textfile import check_format, check_writable, user_path
     from tdtui.world.bundled import bundled_names
     from tdtui.world.edits import check_editable
     from tdtui.world.generate import STARTER
+    from tdtui.world.load import cell_meanings
     from tdtui.world.parse import parse_world
 
     if file and (
@@ -89,8 +90,12 @@ def edit(file: str | None, **flags: Any) -> None:
     else:
         path = user_path(file).absolute() if file else None
         if path:
+            check_format(path, "toml")
             check_writable(path, overwrite=False)
-        world = replace(parse_world(STARTER, slip=flags["slip"], step_reward=flags["step_reward"]), path=path)
+        options.refuse_flags(["env_arg"], "in a new world. Leave it out.")
+        cells = cell_meanings(flags["cell"])
+        world = parse_world(STARTER, cells=cells, slip=flags["slip"], step_reward=flags["step_reward"])
+        world = replace(world, path=path)
     launch(
         session_of(world, [options.settings_from(world, flags)], flags, Compile.IN_BACKGROUND),
         ["edit on"],

@@ -21,7 +21,7 @@ MOST_CURVES = 8
 
 
 @click.command()
-@click.argument("world")
+@options.world_argument()
 @click.option(
     "--runs", metavar="R", default="100", show_default=True, help="Seeds for each learner, from --seed up."
 )
@@ -43,7 +43,7 @@ def experiment(world: str, **flags: Any) -> None:
     Any setting can be repeated, or be a list: `-a sarsa -a q-learning --alpha 0.1,0.3,0.5`.
     """
     from tdtui.learning.experiment import Experiment, combinations
-    from tdtui.textfile import check_writable, user_path
+    from tdtui.textfile import user_path
 
     opened = options.open_world(world, flags)
     lists = {
@@ -51,11 +51,9 @@ def experiment(world: str, **flags: Any) -> None:
         for each in SETTINGS
     }
     learners = combinations(opened, lists)
-    options.refuse_unused_policy(flags, learners)
+    options.refuse_unused(flags, learners)
     against = _against(flags["against"], learners)
-    for name in ("csv", "plot"):
-        if flags[name]:
-            check_writable(user_path(flags[name]), flags["force"])
+    options.check_outputs(flags, {"csv": ("csv",), "plot": ("png", "svg")}, filter(None, [opened.path]))
     if flags["plot"] and user_path(flags["plot"]).suffix.lower() not in (".png", ".svg"):
         raise TdtuiError("--plot: end the name with .png or .svg.")
     if flags["plot"] and not find_spec("matplotlib"):
@@ -63,6 +61,7 @@ def experiment(world: str, **flags: Any) -> None:
     trial = Experiment(
         opened, learners, whole(flags["runs"], "--runs", 1), whole(flags["episodes"], "--episodes", 1)
     )
+    output.print_notes(opened, max(each.gamma for each in learners))
 
     job = trial.running(flags["threads"] and whole(flags["threads"], "--threads", 1, 1024))
     is_whole = output.patiently(job, lambda: (f"{counted(len(learners), 'learner')}", trial.progress))

@@ -27,6 +27,7 @@ def lesson(name: str | None, check: bool, **flags: Any) -> None:
         from tdtui.cli.launch import launch
 
         launch(rehearsed(load_lesson(name), Compile.IN_BACKGROUND, patient=False), [], flags)
+    options.refuse_flags(["theme"], "unless a lesson is given in the app. Leave it out.")
     look = output.terminal_look(flags["ascii"])
     for each in [name] if name else lesson_names():
         loaded = load_lesson(each)

@@ -18,7 +18,7 @@ from tdtui.quantities import whole
 @options.force_option
 def new(file: str, maze: bool, lake: bool, **flags: Any) -> None:
     """Write a commented starter world, or a random one that can be solved. FILE `-` prints it."""
-    from tdtui.textfile import user_path, write_text
+    from tdtui.textfile import check_format, command_to_open, user_path, write_text
     from tdtui.world import generate
 
     if maze + lake != 1 and (maze or flags["size"] or flags["seed"]):
@@ -30,5 +30,6 @@ def new(file: str, maze: bool, lake: bool, **flags: Any) -> None:
     if file == "-":
         click.echo(text, nl=False)
     else:
+        check_format(user_path(file), "toml")
         write_text(user_path(file), text, flags["force"])
-        click.echo(f"Wrote {file}. Open it with: tdtui {file}")
+        click.echo(f"Wrote {file}. Open it with: {command_to_open(user_path(file))}")

@@ -25,7 +25,7 @@ def _is_saved_run(path: Path) -> bool:
 
 
 def session_of(world: World, learners: Sequence[Settings], flags: options.Flags, mode: Compile) -> Session:
-    options.refuse_unused_policy(flags, learners)
+    options.refuse_unused(flags, learners)
     return Session(
         [Run.starting_at(opening(world, each), mode) for each in learners], mode is not Compile.IN_BACKGROUND
     )
@@ -36,14 +36,14 @@ def open_session(source: str, flags: options.Flags, mode: Compile) -> tuple[Sess
     if not _is_saved_run(user_path(source)):
         world = options.open_world(source, flags)
         return session_of(world, [options.settings_from(world, flags)], flags, mode), first_commands(flags)
-    from tdtui.teaching.saved import read_saved
+    from tdtui.teaching.saved.autosave import read_with_edits
 
     for name in (*(each.field for each in SETTINGS), "cell", "slip", "step_reward", "env_arg"):
         if flags[name]:
             raise TdtuiError(
                 'a saved run has its own world and settings. Change them with --do, as in --do "set alpha 0.1".'
             )
-    runs = read_saved(user_path(source), mode).lineup.runs
+    runs = read_with_edits(user_path(source), mode).lineup.runs
     session = Session(
         [Run.starting_at(run.history.checkpoints[0].copy(), mode) for run in runs],
         mode is not Compile.IN_BACKGROUND,

@@ -1,14 +1,18 @@
 """Flags that several subcommands share."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from click.core import ParameterSource
+from click.shell_completion import CompletionItem
 
 from tdtui.errors import TdtuiError, at
 from tdtui.quantities import whole
-from tdtui.settings import SETTINGS, Settings
+from tdtui.settings import SETTINGS, Settings, unused
+from tdtui.world.bundled import bundled_names
 
 if TYPE_CHECKING:
     from tdtui.world.model import World
@@ -32,7 +36,10 @@ def world_options(function: F) -> F:
     return together(
         [
             click.option(
-                "--cell", multiple=True, metavar="SYMBOL=KIND", help="What a symbol is: a kind, or a reward."
+                "--cell",
+                multiple=True,
+                metavar="SYMBOL=KIND",
+                help="What a symbol is: wall, +5, floor:-1 and so on.",
             ),
             click.option("--slip", metavar="P", help="Chance that a move slips."),
             click.option("--step-reward", metavar="R", help="Reward for a move."),
@@ -43,22 +50,13 @@ def world_options(function: F) -> F:
     )(function)
 
 
-def _only_one(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    if len(set(values)) > 1:
-        raise TdtuiError(
-            f"{option.opts[-1]} is given twice. Give it once, or use `tdtui compare` or `tdtui experiment`."
-        )
-    return values[0] if values else None
-
-
 def setting_options(multiple: bool = False) -> Callable[[F], F]:
     return together(
         click.option(
             *["-a"] * (setting.name == "algorithm"),
             f"--{setting.name}",
             setting.field,
-            multiple=True,
-            callback=None if multiple else _only_one,
+            multiple=multiple,
             metavar="NAME" if setting.name in ("algorithm", "policy") else "X",
             help=f"{setting.help}.",
         )
@@ -119,8 +117,42 @@ def sides(text: str, most: int) -> tuple[int, int]:
     return first, (others or [first])[0]
 
 
-def refuse_unused_policy(flags: Mapping[str, Any], settings: Iterable[Settings]) -> None:
-    if flags["policy"] and all(each.algorithm.learns_q for each in settings):
-        raise TdtuiError(
-            "--policy is what TD(0) evaluates; the other algorithms learn their own. Add `-a td0`."
-        )
+def refuse_unused(flags: Mapping[str, Any], learners: Sequence[Settings]) -> None:
+    for sentence in unused((each.name for each in SETTINGS if flags.get(each.field)), learners):
+        raise TdtuiError(f"--{sentence}")
+
+
+def refuse_flags(names: Iterable[str], reason: str) -> None:
+    """Refuse any of these flags that the user has given."""
+    context = click.get_current_context()
+    for name in names:
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            raise TdtuiError(f"--{name.rstrip('_').replace('_', '-')} does nothing {reason}")
+
+
+def check_outputs(
+    flags: Mapping[str, Any], endings: Mapping[str, tuple[str, ...]], inputs: Iterable[Path]
+) -> None:
+    """Call before long work, so that each result has a file of its own to go to."""
+    from tdtui.textfile import check_format, check_writable, is_same_file, user_path
+
+    taken = dict.fromkeys(inputs, "a file that is read")
+    for name in filter(flags.get, endings):
+        path = user_path(flags[name])
+        check_format(path, *endings[name])
+        for other, what in taken.items():
+            if is_same_file(path, other) and (path.is_file() or not path.exists()):
+                raise TdtuiError(f"--{name} names the same file as {what}. Give it its own.")
+        check_writable(path, flags["force"])
+        taken[path] = f"--{name}"
+
+
+def _worlds_and_files(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    names = [CompletionItem(name) for name in bundled_names() if name.startswith(typed)]
+    return names or [CompletionItem(typed, type="file")]
+
+
+def world_argument(default: str | None = None) -> Callable[[F], F]:
+    if default:
+        return click.argument("world", default=default, shell_complete=_worlds_and_files)
+    return click.argument("world", shell_complete=_worlds_and_files)

@@ -1,9 +1,12 @@
 """Printing results, and showing progress on standard error."""
 
+import codecs
+import io
 import os
 import shutil
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
@@ -14,15 +17,43 @@ import click
 if TYPE_CHECKING:
     from tdtui.drawing.lines import Line
     from tdtui.drawing.look import Look
+    from tdtui.world.model import World
 
+# In a larger world, the notes that take a solve would hold the command up.
+MOST_CELLS_TO_SOLVE = 10_000
 QUIET_S = 0.5
 INTERRUPTED = 130
 
 
-def terminal_look(ascii: bool) -> "Look":
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    from tdtui.drawing.look import Look
+
+    assert isinstance(error, UnicodeEncodeError)
+    spelt = Look(None, ascii=True).spelt(error.object[error.start : error.end])
+    return spelt.encode("ascii", "replace").decode(), error.end
+
+
+def prepare_streams() -> None:
+    """Where the encoding has no α, as in a pipe on Windows, write `alpha`. And warn without a traceback's look."""
+    codecs.register_error("tdtui", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="tdtui")
+    warnings.formatwarning = lambda message, *_, **__: f"tdtui: {message}\n"
+
+
+def print_notes(world: "World", gamma: float) -> None:
+    """What `tdtui check` would point out."""
+    from tdtui.teaching.checkup import oddities
+
+    for note in oddities(world, gamma, may_solve=len(world.layout) <= MOST_CELLS_TO_SOLVE):
+        click.echo(f"note: {note}", err=True)
+
+
+def terminal_look(ascii: bool, light: bool = False) -> "Look":
     from tdtui.drawing.look import Look, palette_for
 
-    palette = palette_for(False, os.environ.get("COLORTERM"))
+    palette = palette_for(light, os.environ.get("COLORTERM"))
     has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     return Look(
         palette if has_colour else None, ascii or "utf" not in sys.stdout.encoding.lower(), own_page=False
@@ -37,8 +68,7 @@ def print_lines(lines: Iterable["Line"]) -> None:
     from tdtui.drawing.lines import text_of
 
     if not sys.stdout.isatty():
-        text = "\n".join(text_of(line).rstrip() for line in lines)
-        click.echo(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        click.echo("\n".join(text_of(line).rstrip() for line in lines))
         return
     from rich.console import Console
     from rich.segment import SegmentLines

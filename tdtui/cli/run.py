@@ -13,17 +13,19 @@ import click
 from tdtui.cli import options, output
 from tdtui.errors import TdtuiError, at
 from tdtui.quantities import counted, whole
+from tdtui.settings import SETTINGS
 
 if TYPE_CHECKING:
     from tdtui.learning.run import Run
     from tdtui.teaching.session import Session
 
 
+_ENDINGS = {"trace": ("csv",), "save": ("tdtui", "json"), "values": ("csv",), "curve": ("csv",)}
 _WRITERS = {"save": "save", "values": "export values", "curve": "export curve"}
 
 
 @click.command()
-@click.argument("world")
+@options.world_argument()
 @click.option("--episodes", metavar="N", help="Learn for N episodes.")
 @click.option("--steps", metavar="N", help="Learn for N steps. With --episodes, whichever comes first.")
 @click.option("--transitions", metavar="F.csv", help="First learn from these recorded transitions.")
@@ -42,7 +44,7 @@ def run(world: str, **flags: Any) -> None:
     from tdtui.cli.opening import open_session
     from tdtui.learning.engine import Compile
     from tdtui.teaching import commands
-    from tdtui.textfile import check_writable, user_path
+    from tdtui.textfile import user_path
 
     session, first = open_session(world, flags, Compile.WHEN_WORTH_IT)
     is_resumed = any(text.startswith("open") for text in first)
@@ -57,13 +59,14 @@ def run(world: str, **flags: Any) -> None:
     }
     if any(call.command.name in ("play", "fast") for call in commands.parse(flags["do"])):
         raise TdtuiError("--do: `play` and `fast` need the app. Use `step N`, `episode N` or `until`.")
+    if flags["json"] and not flags["save"]:
+        options.refuse_flags(["view"], "with --json, which holds every view's numbers. Drop one.")
     if flags["save"] and not Path(flags["save"]).suffix:
         flags["save"] += ".tdtui"
-    paths = [user_path(flags[name]) for name in filter(flags.get, ("trace", *_WRITERS))]
-    for path in paths:
-        check_writable(path, flags["force"])
-    if len({path.absolute() for path in paths}) < len(paths):
-        raise TdtuiError("two of the files to write have the same name. Give each its own.")
+    inputs = [session.world.path, flags["transitions"] and user_path(flags["transitions"])]
+    options.check_outputs(flags, _ENDINGS, filter(None, inputs))
+    if not is_resumed:
+        output.print_notes(session.world, session.run.settings.gamma)
     first += [f"transitions {shlex.quote(flags['transitions'])}"] if flags["transitions"] else []
 
     def progress() -> tuple[str, float | None]:
@@ -137,20 +140,18 @@ def _tracing(session: "Session", path: Path, force: bool) -> Generator[None, Non
 
 
 def _as_json(session: "Session") -> dict[str, object]:
-    from dataclasses import asdict
-
     from tdtui.learning import results
 
     def one(run: "Run") -> dict[str, object]:
         world, tables = run.world, run.now.tables
         return {
             "world": world.name,
-            "settings": {name.rstrip("_"): value for name, value in asdict(run.settings).items()},
+            "settings": {each.field.rstrip("_"): getattr(run.settings, each.field) for each in SETTINGS},
             "steps": run.steps,
             "episodes": run.episodes,
             "V": results.value_rows(world, tables.V),
             "Q": results.q_rows(world, tables.Q) if run.now.learns_q else None,
-            "policy": run.policy,
+            "policy": results.policy_rows(world, tables.greedy),
             **results.observation_rows(world),
         }
 

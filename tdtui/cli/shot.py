@@ -1,5 +1,6 @@
 """`tdtui shot`: the app's screen at any moment, as a file."""
 
+import sys
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ from tdtui.quantities import number
 
 
 @click.command()
-@click.argument("world")
+@options.world_argument()
 @options.setting_options()
 @options.world_options
 @options.view_options
@@ -46,15 +47,17 @@ def shot(world: str, **flags: Any) -> None:
         raise TdtuiError(f"-o {path}: a shot is SVG or text. End the name with .svg or .txt.")
     if path:
         check_writable(path, flags["force"])
-    palette = palette_for(flags["theme"] == "light", "truecolor")
-    is_picture = path is not None and path.suffix.lower() == ".svg"
-    look = (
-        Look(palette, flags["ascii"])
-        if is_picture
-        else output.terminal_look(flags["ascii"])
-        if path is None
-        else Look(None, flags["ascii"])
-    )
+    is_light, is_picture = flags["theme"] == "light", path is not None and path.suffix.lower() == ".svg"
+    if not (is_picture and flags["then"]):
+        options.refuse_flags(["seconds"], "without an animation. Give --then, and -o F.svg.")
+    palette = palette_for(is_light, "truecolor")
+    if is_picture:
+        look = Look(palette, flags["ascii"])
+    elif path is None and sys.stdout.isatty():
+        look = output.terminal_look(flags["ascii"], is_light)
+    else:
+        options.refuse_flags(["theme"], "in plain text, which has no colours. Give -o F.svg.")
+        look = Look(None, flags["ascii"]) if path else output.terminal_look(flags["ascii"])
     session, first = open_session(world, flags, Compile.WHEN_WORTH_IT)
     screens, viewports = [], (Viewport(), Viewport())
     for flag, text in [

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("world")
+@options.world_argument()
 @click.option("--policy", metavar="NAME", help="Evaluate this policy: random, optimal or world.")
 @click.option("--gamma", metavar="X", help="The discount γ, if not the world's own.")
 @click.option(
@@ -30,7 +30,9 @@ def solve(world: str, **flags: Any) -> None:
     from tdtui.learning.background import awaited, in_background
 
     opened = options.open_world(world, flags)
-    options.settings_from(opened, flags)
+    if flags["json"]:
+        options.refuse_flags(["view"], "with --json, which holds both V and Q. Drop one.")
+    output.print_notes(opened, options.settings_from(opened, flags).gamma)
     solving = in_background(
         lambda: exact.solve(opened, **{name: flags[name] for name in ("policy", "gamma", "epsilon")})
     )
@@ -61,7 +63,7 @@ def _as_json(solution: "Solution") -> dict[str, object]:
         "epsilon": solution.epsilon,
         "V": results.value_rows(world, solution.values),
         "Q": results.q_rows(world, solution.action_values),
-        "policy": solution.policy,
+        "policy": results.policy_rows(world, solution.arrows),
         **results.observation_rows(world),
         "V_following": results.value_rows(world, solution.following),
         "may_never_end": [world.position(state) for state in np.flatnonzero(world.acts & ~solution.ends)],

@@ -9,7 +9,7 @@ from tdtui.quantities import whole
 
 
 @click.command()
-@click.argument("world")
+@options.world_argument()
 @click.option("--steps", metavar="N", default="6", show_default=True, help="Transitions to work through.")
 @click.option(
     "--warm-up",
@@ -36,12 +36,13 @@ def worksheet(world: str, **flags: Any) -> None:
 
     opened = options.open_world(world, flags)
     sheet = user_path(flags["output"])
-    check_writable(sheet, flags["force"])
+    options.check_outputs(flags, {"output": ("md",)}, filter(None, [opened.path]))
     key = sheet.with_name(f"{sheet.stem}-key{sheet.suffix}")
     check_writable(key, flags["force"])
+    options.refuse_flags(["alpha_decay"], "in a worksheet, which has one α. Leave it out.")
+    settings = options.settings_from(opened, flags)
+    options.refuse_unused(flags, [settings])
     counts = whole(flags["steps"], "--steps", 1, 100), whole(flags["warm_up"], "--warm-up")
-    for path, text in zip(
-        (sheet, key), worksheet(opened, options.settings_from(opened, flags), *counts), strict=True
-    ):
+    for path, text in zip((sheet, key), worksheet(opened, settings, *counts), strict=True):
         write_text(path, text, flags["force"])
     click.echo(f"Wrote {sheet} and {key}.")

@@ -49,7 +49,10 @@ def _settings(scene: Scene, look: Look) -> Line:
         "ε": figures.figure(settings.epsilon, 3) + "↓" * (settings.final_epsilon < settings.epsilon),
         "π": str(settings.policy),
     }
-    del shown["π" if scene.now.learns_q else "ε"]
+    if scene.now.learns_q:
+        del shown["π"]
+    elif not settings.epsilon:
+        del shown["ε"]
     if scene.session.put_aside:
         return [look("greedy, learning off ", Ink.KEY, Paper.BAR)]
     differing = scene.session.label(scene.run).split()

@@ -46,7 +46,7 @@ def _row(scene: Scene, name: str, state: int, marked: int, ink: Ink, look: Look)
 
 
 def _story(scene: Scene, step: Step) -> str:
-    said = narration.happenings(step, scene.phase) if scene.phase > Phase.CHOOSE else []
+    said = narration.happenings(step, scene.phase, scene.time_limit) if scene.phase > Phase.CHOOSE else []
     if not scene.session.put_aside and (
         scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question)
     ):

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from rich.cells import cell_len
 
 from tdtui.drawing.face import Face
 from tdtui.drawing.heat import Heat
@@ -22,7 +23,9 @@ _NAMES = {Kind.GOAL: "GOAL", Kind.HOLE: "HOLE", Kind.CLIFF: "CLIFF", Kind.TERMIN
 
 
 def _tag(cell: Cell) -> str:
-    own = cell.label or ("" if is_built_in(cell.symbol) else cell.symbol)
+    # A wide symbol, such as an emoji, would push the grid out of line.
+    is_narrow = cell_len(cell.symbol) == len(cell.symbol) and "\ufe0f" not in cell.symbol
+    own = cell.label or (cell.symbol if is_narrow and not is_built_in(cell.symbol) else "")
     if cell.to is not None:
         return f"{own or cell.symbol}→{cell.to}"
     if cell.kind is Kind.START:

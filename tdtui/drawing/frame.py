@@ -91,7 +91,7 @@ def draw_frame(
 ) -> Frame:
     shown, view, presenter = scenes(session), view_of(session), session.presenter
     focus = Panel.STEP if session.editing else session.panel
-    shape = (session.world, view.per_action, len(shown), focus)
+    shape = (shown[0].world, view.per_action, len(shown), focus)
     if presenter and session.is_presenting:
         caption = slide.caption(presenter, presenter.index, width, look)
         room = min(max(len(caption), slide.usual_caption_height(presenter, width, look)), max(height - 5, 0))

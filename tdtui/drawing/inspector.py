@@ -59,8 +59,7 @@ def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
 def _table(scene: Scene, state: int, width: int, look: Look) -> list[Line]:
     now, states = scene.now, np.array([state])
     learnt = now.action_values(states)[0].tolist()
-    epsilon = now.position.epsilon if now.learns_q else 0.0
-    policy = chances(now.mdp, now.tables.greedy, epsilon, states)[0].tolist()
+    policy = chances(now.mdp, now.tables.greedy, now.position.epsilon, states)[0].tolist()
     best = int(now.greedy(states)[0])
     has_outcomes = width >= 50
     name = "Q" if now.learns_q else look.either("r+γV′", "ahead")

@@ -42,7 +42,7 @@ def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, look:
 def _step(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
     first = scenes[0]
     if first.session.editing:
-        return "Editing" + " (unsaved)" * first.session.editor.has_unsaved_edits, draw_editor(
+        return "Editing" + " (unsaved)" * first.session.document.has_unsaved_edits, draw_editor(
             first, width, height, look
         )
     title = f"Step {first.step.number:,}" if first.step else first.world.name
@@ -161,16 +161,16 @@ def _code(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn
 
 
 def _typical(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+    from tdtui.teaching.typical import verdict
+
     def band(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
         found = scene.typical
         if isinstance(found, str):
             return wrap([look(found, Ink.DIM)], width)
-        verdict = f"Up to episode {found.episodes[-1]:,}, this run's {found.metric} "
-        verdict += f"beats that of {found.beaten} of {found.seeds} other seeds."
-        verdict += " Changes made in mid-run are left out." * bool(
-            scene.run.history.changes or scene.run.history.given
-        )
-        lines = wrap([look(verdict)], width)
+        said = verdict(found)
+        if scene.run.history.changes or scene.run.history.given:
+            said += " Changes made in mid-run are left out."
+        lines = wrap([look(said)], width)
         edges = Series(found.episodes, found.low), Series(found.episodes, found.high)
         own = Series(found.episodes, found.own, f"this run   {look.either('░', ':')} the middle 90% of seeds")
         return lines + draw_plot([own], "episode", width, height - len(lines), look, edges)

@@ -58,7 +58,11 @@ def report(session: Session, width: int, look: Look) -> list[Line]:
     shown, lines = scenes(session), []
     for scene in shown:
         run, settings = scene.run, scene.run.settings
-        names = ["alpha", "gamma", "epsilon" if scene.now.learns_q else "policy", "seed"]
+        names = ["alpha", "gamma", "epsilon", "policy", "seed"]
+        if scene.now.learns_q:
+            names.remove("policy")
+        elif not settings.epsilon:
+            names.remove("epsilon")
         values = ", ".join(
             f"{find_setting(name).symbol} {find_setting(name).shown(settings)}" for name in names
         )

@@ -27,7 +27,7 @@ def draw_welcome(scene: Scene, width: int, height: int, look: Look) -> list[Line
     for index, (key, does) in enumerate(keys):
         prompt += [look(key, Ink.KEY), look(f" {does}{'.' if index == len(keys) - 1 else ', '}")]
     about = "The world has changed. What was learnt is kept." if scene.now.step else world.description
-    is_users = session.editor.path is not None or not world.description
+    is_users = session.document.path is not None or not world.description
     reading = [
         look(f"Read as {world.shape[0]}×{world.shape[1]}: {narration.symbol_meanings(world)}.", Ink.DIM)
     ]
@@ -46,7 +46,7 @@ def draw_welcome(scene: Scene, width: int, height: int, look: Look) -> list[Line
 
 
 def draw_editor(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
-    brush = scene.session.editor.brush
+    brush = scene.session.document.brush
     brushes = []
     for name, key in BRUSH_KEYS.items():
         paper = Paper.NOTICE if name == brush else Paper.PAGE

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
-from threading import Thread
+from threading import RLock, Thread
 from typing import TypeVar
 
 T = TypeVar("T")
 
 # Long work is a generator that yields every millisecond or so. To interrupt it, stop iterating.
 Job = Generator[None, None, T]
+# SciPy's modules import one another in circles, so two threads that load them at once can deadlock.
+SCIPY_LOADING = RLock()
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:

@@ -4,12 +4,15 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
 
+from tdtui.learning.background import SCIPY_LOADING
 from tdtui.world import events
 from tdtui.world.mdp import Flags, Floats, Mdp
+
+with SCIPY_LOADING:
+    from scipy import sparse
+    from scipy.sparse import csgraph
+    from scipy.sparse.linalg import splu
 
 # Beyond this many expected steps, rounding leaves no trustworthy digits in a solve.
 LONGEST_SOLVABLE = 1e13

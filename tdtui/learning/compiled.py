@@ -1,6 +1,7 @@
 """Compiles the kernel's own functions with Numba. No other module imports Numba."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
@@ -49,6 +50,28 @@ def compile_loop(method: Method, arguments: tuple[object, ...]) -> Any:
     variant = sha256(f"{constants} {signature}".encode()).hexdigest()[:16]
     entry.__qualname__ = f"loop_{_FINGERPRINT}_{variant}"
     try:
-        return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(entry)
-    except Exception:  # The cache may be read-only, full or damaged. A real fault raises again below.
+        return _cached(entry, signature)
+    except Exception:  # The cache may be read-only or full. A real fault raises again below.
         return numba.njit([signature], nogil=True, **_OPTIONS)(entry)
+
+
+def _cached(entry: Callable[..., Any], signature: tuple[object, ...]) -> Any:
+    """Numba trusts its cache, and damaged machine code would crash Python. So a checksum is kept beside it."""
+    loop = numba.njit(cache=True, nogil=True, **_OPTIONS)(entry)
+    folder, tag = Path(loop.stats.cache_path), "py{}{}".format(*sys.version_info)
+    seal = folder / f"{entry.__qualname__}.{tag}.sha256"
+
+    def files() -> list[Path]:
+        return sorted(folder.glob(f"*{entry.__qualname__}*.{tag}*.nb[ic]"))
+
+    def checksum() -> bytes:
+        return sha256(b"".join(path.read_bytes() for path in files())).digest()
+
+    if not seal.exists() or seal.read_bytes() != checksum():
+        for path in files():
+            path.unlink(missing_ok=True)
+    loop.compile(signature)
+    loop.disable_compile()
+    if loop.stats.cache_misses:
+        seal.write_bytes(checksum())
+    return loop

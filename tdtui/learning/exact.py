@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -34,19 +35,24 @@ class Solution:
 
     @property
     def V(self) -> Floats:
-        return results.on_grid(self.world, self.values)
+        return results.value_array(self.world, self.values)
 
     @property
     def Q(self) -> Floats:
-        return results.on_grid(self.world, self.action_values)
+        return results.q_array(self.world, self.action_values)
 
     @property
     def V_following(self) -> Floats:
-        return results.on_grid(self.world, self.following)
+        return results.value_array(self.world, self.following)
 
     @property
-    def policy(self) -> list[list[list[str] | None]]:
-        return results.policy_rows(self.world, self.arrows)
+    def policy(self) -> list[Any]:
+        return results.policy_lists(self.world, self.arrows)
+
+    @property
+    def action_names(self) -> list[str]:
+        """What each place on the last axis of Q stands for."""
+        return self.world.action_names
 
 
 def _solve(world: World, gamma: float, epsilon: float, fixed: Ints | None) -> Solution:

@@ -1,6 +1,7 @@
 """Many seeds of several learners, on all cores."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,7 +21,7 @@ from tdtui.learning.run import FOREVER, opening
 from tdtui.learning.tally import Estimate, Tally
 from tdtui.learning.truth import Target, Truth, target_of
 from tdtui.quantities import whole
-from tdtui.settings import Settings, differences, label_among
+from tdtui.settings import Settings, differences, label_among, unused
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
@@ -193,6 +194,8 @@ def experiment(
     trial = Experiment(
         world, combinations(world, lists), whole(runs, "runs", 1), whole(episodes, "episodes", 1)
     )
+    for sentence in unused((name for name in settings if settings[name] is not None), trial.learners):
+        warnings.warn(sentence, stacklevel=2)
     job = trial.running(threads and whole(threads, "threads", 1, 1024))
     try:
         finish(job)

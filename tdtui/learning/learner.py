@@ -65,6 +65,10 @@ class Learner:
         )
         self._views: tuple[Any, ...] = ()
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Memoryviews can't be pickled, and are made again when they are needed.
+        return vars(self) | {"_views": ()}
+
     @property
     def now(self) -> Moment:
         """The live tables, not a copy: good until the next step."""

@@ -118,6 +118,8 @@ def first_moment(world: World, settings: Settings, tables: Tables, bucket_ends: 
         episode_return=0.0,
         bucket=0,
         bucket_return=0.0,
+        cut_off=0,
+        cut_off_return=0.0,
     )
     log = Log(
         np.zeros((LOG_LENGTH, FACTS), np.int64),

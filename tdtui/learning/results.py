@@ -2,20 +2,43 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tdtui.world.cells import Kind
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
+from tdtui.world.table import TAXI_SHAPE
 
 T = TypeVar("T")
 
 
-def on_grid(world: World, table: Floats) -> Floats:
-    present = world.acts if table.ndim == 1 else mdp_of(world).available
-    return np.where(present, table, np.nan).reshape(world.shape + table.shape[1:])
+def _as_users_number_them(world: World, table: NDArray[Any]) -> NDArray[Any]:
+    """[row, col, ...]. Taxi has [row, col, passenger, destination, ...], which is how it counts its states."""
+    if world.imported and world.imported.slices:
+        return table[np.argsort(world.observations)].reshape(TAXI_SHAPE + table.shape[1:])
+    return table.reshape(world.shape + table.shape[1:])
+
+
+def value_array(world: World, V: Floats) -> Floats:
+    return _as_users_number_them(world, np.where(world.acts, V, np.nan))
+
+
+def q_array(world: World, Q: Floats) -> Floats:
+    known = np.where(mdp_of(world).available, Q, np.nan)
+    # The actions of an exit cell are not moves, so they keep their own order.
+    is_exit = world.each(lambda cell: cell.kind is Kind.EXIT)
+    return _as_users_number_them(world, np.where(is_exit[:, None], known, known[:, world.action_order]))
+
+
+def policy_lists(world: World, arrows: Ints) -> list[Any]:
+    """The names of the actions in `arrows`, laid out as `value_array` is."""
+    names = (each for row in policy_rows(world, arrows) for each in row)
+    lists: list[Any] = _as_users_number_them(world, np.fromiter(names, object)).tolist()
+    return lists
 
 
 def _rows(world: World, entry: Callable[[int], T]) -> list[list[T | None]]:

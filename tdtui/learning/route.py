@@ -7,6 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from tdtui.learning.arrows import chances
+from tdtui.learning.episodes import MeanEpisode, mean_episode
 from tdtui.learning.moment import Moment
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
@@ -26,14 +27,6 @@ class Route:
     ending: Ending
     last: int
     is_certain: bool  # no slip, gust or tie can take the agent another way
-
-
-@dataclass(frozen=True)
-class Worth:
-    """What following the greedy arrows from the start comes to, exactly, with ties broken at random."""
-
-    expected_return: float
-    expected_steps: float
 
 
 def greedy_route(now: Moment, most_states: int) -> Route:
@@ -87,11 +80,8 @@ def greedy_route(now: Moment, most_states: int) -> Route:
     return Route(loop[0], Ending.LOOPS, loop[1], certain)
 
 
-def worth(world: World, arrows: bytes, start: int, gamma: float) -> Worth:
-    from tdtui.learning.chain import Chain, Model
-
+def worth(world: World, arrows: bytes, start: int, gamma: float) -> MeanEpisode:
+    """What following the greedy arrows from the start comes to, with ties broken at random."""
     mdp = mdp_of(world)
-    model, policy = Model(mdp), chances(mdp, np.frombuffer(arrows, np.int64))
-    met = Chain(model, policy).reached_from([start])
-    chain = Chain(model, policy * met[:, None])
-    return Worth(float(chain.values(gamma)[start]), float(chain.expected_steps()[start]))
+    policy = chances(mdp, np.frombuffer(arrows, np.int64))
+    return mean_episode(mdp, policy, np.array([start]), gamma, world.max_steps)

@@ -1,5 +1,6 @@
 """A run: one algorithm learning one world, forwards and backwards."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
@@ -27,7 +28,7 @@ from tdtui.learning.learner import Learner
 from tdtui.learning.moment import Moment, first_moment, first_tables
 from tdtui.learning.step import Step
 from tdtui.quantities import whole
-from tdtui.settings import Algorithm, Settings, find_setting
+from tdtui.settings import Algorithm, Settings, find_setting, unused
 from tdtui.world.dynamics import courses
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints
@@ -48,7 +49,10 @@ class Run:
         **settings: float | str | None,
     ) -> None:
         world = as_world(world)
-        self._begin(opening(world, world.settings.changed({"algorithm": algorithm, **settings})), compile)
+        chosen = world.settings.changed({"algorithm": algorithm, **settings})
+        for sentence in unused((name for name in settings if settings[name] is not None), [chosen]):
+            warnings.warn(sentence, stacklevel=2)
+        self._begin(opening(world, chosen), compile)
 
     @classmethod
     def starting_at(cls, first: Moment, mode: Compile) -> "Run":
@@ -87,17 +91,22 @@ class Run:
     @property
     def V(self) -> Floats:
         """[row, col]: TD(0)'s V, or max Q. NaN where the agent never acts."""
-        return results.on_grid(self.world, self.now.tables.V)
+        return results.value_array(self.world, self.now.tables.V)
 
     @property
     def Q(self) -> Floats | None:
         """[row, col, action], or None for TD(0). NaN for an action that isn't there."""
-        return results.on_grid(self.world, self.now.tables.Q) if self.now.learns_q else None
+        return results.q_array(self.world, self.now.tables.Q) if self.now.learns_q else None
 
     @property
-    def policy(self) -> list[list[list[str] | None]]:
+    def action_names(self) -> list[str]:
+        """What each place on the last axis of Q stands for."""
+        return self.world.action_names
+
+    @property
+    def policy(self) -> list[Any]:
         """[row][col]: the tied greedy actions, or for TD(0) those of π."""
-        return results.policy_rows(self.world, self.now.tables.greedy)
+        return results.policy_lists(self.world, self.now.tables.greedy)
 
     @property
     def curve(self) -> Curve:
@@ -230,7 +239,7 @@ class Run:
         course = ANY_COURSE
         if slip is not None:
             ways = courses(world, chosen) if chosen in world.moves else []
-            if all(way.move is chosen for way in ways):
+            if all(way.move == chosen for way in ways):
                 raise TdtuiError(
                     f"{chosen} never slips in this world. Open it with `--slip 0.2` to allow that."
                 )

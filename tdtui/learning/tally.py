@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tdtui.learning.background import SCIPY_LOADING
 from tdtui.world.mdp import Floats
 
 
@@ -34,7 +35,8 @@ class Tally:
         return Tally(count, self.mean + gap * (other.count / count), squares)
 
     def estimate(self, part: tuple[int, int | slice]) -> Estimate:
-        from scipy.special import stdtrit
+        with SCIPY_LOADING:
+            from scipy.special import stdtrit
 
         freedom = self.count - 1 or np.nan
         error = np.sqrt(self.squares[part] / freedom / self.count)

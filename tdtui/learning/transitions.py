@@ -29,6 +29,7 @@ _TRUTHS = dict.fromkeys(("true", "1", "yes", "t", "y", "1.0"), True) | dict.from
     ("false", "0", "no", "f", "n", "0.0"), False
 )
 _OTHER_NAMES = {"column": "col", "nextcolumn": "next_col", "done": "terminated"}
+_COMPASS_POINTS = {"n": "up", "s": "down", "e": "right", "w": "left"}
 _EMPTY = {"", "-", "na", "n/a", "nan", "none", "null"}
 
 
@@ -156,12 +157,23 @@ def _reward(text: str) -> float:
     return number(text.replace(",", "."), "reward")
 
 
+def _unpointed(text: str) -> str:
+    """`north` and `N` are `up`, `north-east` and `NE` are `up-right`, and so on."""
+    letters = re.sub(r"[\W_]", "", text.lower())
+    if re.fullmatch(r"(north|south)?(east|west)?|[ns]?[ew]?", letters):
+        return (
+            "-".join(_COMPASS_POINTS[word[0]] for word in re.findall(r"north|south|east|west|.", letters))
+            or text
+        )
+    return text
+
+
 def _action(text: str, world: World, state: int) -> int:
     actions: tuple[Action, ...] = world.actions(state)
     if text.isdigit() and not actions[0].name.isdigit():
         raise TdtuiError(f"actions go by name, not by number. {suggestion(text, map(str, actions))}")
     return actions.index(
-        look_up(ARROWS.get(text, text), by_name(actions), f"action at {world.place(state)},")
+        look_up(ARROWS.get(text) or _unpointed(text), by_name(actions), f"action at {world.place(state)},")
     )
 
 

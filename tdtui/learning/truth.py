@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tdtui.learning.arrows import chances, from_bits, to_bits
+from tdtui.learning.arrows import chances
 from tdtui.learning.exact import Solution, best_policy, policy_values
 from tdtui.learning.moment import Moment
 from tdtui.settings import Algorithm
@@ -14,6 +14,7 @@ from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.mdp import Flags, Floats, Ints
 from tdtui.world.model import World
+from tdtui.world.reach import fewest_steps
 
 
 @dataclass(frozen=True)
@@ -30,32 +31,35 @@ class Target:
     @property
     def name(self) -> str:
         if self.policy is not None:
-            return "V of π"
+            return f"V of π, exploring at ε = {self.epsilon:.3g}" if self.epsilon else "V of π"
         return f"the best ε-greedy Q at ε = {self.epsilon:.3g}" if self.on_policy else "Q*"
 
     def solve(self) -> "Truth":
         if self.policy is None:
             return Truth(self, best_policy(self.world, self.gamma, self.epsilon))
-        return Truth(self, policy_values(self.world, np.frombuffer(self.policy, np.int64), self.gamma))
+        return Truth(
+            self, policy_values(self.world, np.frombuffer(self.policy, np.int64), self.gamma, self.epsilon)
+        )
 
 
 def target_of(now: Moment) -> Target:
     settings = now.live_settings
     is_sarsa = settings.algorithm is Algorithm.SARSA
+    if not now.learns_q:
+        policy = (now.tables.greedy * now.world.acts).tobytes()
+        return Target(now.world, settings.gamma, True, settings.final_epsilon, False, policy)
     on_policy = is_sarsa or settings.algorithm is Algorithm.EXPECTED_SARSA
-    policy = None if now.learns_q else (now.tables.greedy * now.world.acts).tobytes()
-    return Target(now.world, settings.gamma, on_policy, settings.final_epsilon * on_policy, is_sarsa, policy)
+    return Target(
+        now.world, settings.gamma, on_policy, settings.final_epsilon if on_policy else 0.0, is_sarsa, None
+    )
 
 
 class Truth:
     def __init__(self, target: Target, exact: Solution) -> None:
-        from tdtui.learning.chain import Chain, Model
-
         self.target, self.exact = target, exact
         mdp = mdp_of(exact.world)
-        self._taken = from_bits(exact.arrows, mdp.available.shape[1]) if target.policy else mdp.available
-        chain = Chain(Model(mdp), chances(mdp, to_bits(self._taken)))
-        reachable = chain.reached_from(mdp.starts)
+        self._taken = chances(mdp, exact.arrows, target.epsilon) > 0 if target.policy else mdp.available
+        reachable = fewest_steps(mdp, self._taken) < exact.world.max_steps
         # States that the agent can't reach are never learnt, and infinite values have no finite error.
         self.judged = np.flatnonzero(reachable & exact.world.acts & np.isfinite(exact.values))
         self._errors: WeakKeyDictionary[Moment, float] = WeakKeyDictionary()

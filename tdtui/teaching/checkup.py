@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.errors import printable
-from tdtui.learning.arrows import chances, to_bits
+from tdtui.errors import printable, quoted
+from tdtui.learning.arrows import chances
+from tdtui.learning.episodes import mean_episode
 from tdtui.learning.exact import best_policy
 from tdtui.quantities import counted
 from tdtui.teaching.narration import meaning
@@ -14,10 +15,11 @@ from tdtui.world import events
 from tdtui.world.cells import Kind
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import rules_of
-from tdtui.world.keys import is_toml
-from tdtui.world.mdp import Flags, Ints
+from tdtui.world.mdp import Flags, Floats
 from tdtui.world.model import World
-from tdtui.world.parse import bare_map
+from tdtui.world.reach import fewest_steps, possible_outcomes, with_endings
+
+MOST_SKIPPED_LINES = 5
 
 
 def description(world: World) -> list[str]:
@@ -36,7 +38,6 @@ def description(world: World) -> list[str]:
     settings = world.settings
     return [
         "{}: {}×{} cells".format(world.name, *world.shape),
-        *_left_out(world),
         f"  {', '.join(rules)}",
         f"  {settings.label}, α {settings.alpha}, γ {settings.gamma:g}, ε {settings.epsilon:g}",
         *(
@@ -46,68 +47,77 @@ def description(world: World) -> list[str]:
     ]
 
 
-def _left_out(world: World) -> list[str]:
-    if is_toml(world.text):
-        return []
-    rows = {row.line for row in bare_map(world).rows}
-    lines = [
-        str(n)
-        for n, line in enumerate(world.text.split("\n"), 1)
-        if n not in rows and any(map(str.isalnum, line))
-    ]
-    return [
-        f"  not part of the map: {'line' if len(lines) == 1 else 'lines'} {', '.join(lines[:20])}"
-    ] * bool(lines)
-
-
 def some_cells(world: World, which: Flags) -> str:
     states = np.flatnonzero(which)
     named = ", ".join(world.place(state) for state in states[:4])
     return named if len(states) <= 4 else f"{named} and {len(states) - 4:,} more"
 
 
-def oddities(world: World) -> list[str]:
-    return list(_oddities(world))
-
-
-def _oddities(world: World) -> Iterator[str]:
-    from tdtui.learning.chain import Chain, Model
-
+def oddities(world: World, gamma: float | None = None, may_solve: bool = True) -> list[str]:
+    """`gamma` is the run's, if that isn't the world's own. Some notes take a solve."""
     mdp = mdp_of(world)
-    model = Model(mdp)
-
-    def outcomes_met(arrows: Ints) -> tuple[Flags, Flags]:
-        policy = chances(mdp, arrows)
-        reached = Chain(model, policy).reached_from(mdp.starts)
-        return reached, (policy * reached[:, None] > 0)[:, :, None] & (mdp.probability > 0)
-
-    reached, possible = outcomes_met(to_bits(mdp.available))
-    ending = mdp.events & events.TERMINATED > 0
-    if not (possible & ending).any():
-        limit = counted(world.max_steps, "step")
-        yield f"No terminal can be reached, so only the time limit of {limit} ends an episode."
+    steps = fewest_steps(mdp, mdp.available)
+    notes = [*_on_reading(world), *_on_reach(world, steps)]
+    possible = possible_outcomes(mdp, mdp.available, steps < world.max_steps)
     if not mdp.reward[possible].any():
-        yield "No reward can be reached, so there is nothing to learn. Add a goal `G`, or a `step_reward`."
-        return
-    reached[mdp.next_state[possible & ending]] = True
-    unreached = (world.acts | world.each(lambda cell: cell.kind.is_terminal)) & ~reached
-    if unreached.any() and not world.imported:
-        yield f"The agent can never reach {some_cells(world, unreached)}."
-    best = best_policy(world, world.settings.gamma, 0.0)
-    if (best.values[reached] == np.inf).any():
+        if not mdp.reward[possible_outcomes(mdp, mdp.available, steps < np.inf)].any():
+            notes.append(
+                "No reward can be reached, so there is nothing to learn. Add a goal `G`, or a `step_reward`."
+            )
+    elif may_solve:
+        notes += _on_the_optimum(world, world.settings.gamma if gamma is None else gamma, possible)
+    return notes
+
+
+def _on_reading(world: World) -> Iterator[str]:
+    lines = world.text.split("\n") if world.skipped_lines else []
+    for number in world.skipped_lines[:MOST_SKIPPED_LINES]:
+        yield f"Line {number} is not part of the map, and was skipped: {quoted(lines[number - 1].strip())}."
+    if len(world.skipped_lines) > MOST_SKIPPED_LINES:
+        yield f"{counted(len(world.skipped_lines) - MOST_SKIPPED_LINES, 'more line')} skipped too."
+    used = {cell.symbol.strip("\ufe0f") for cell in world.legend}
+    for symbol in world.overrides.cells:
+        if symbol.strip("\ufe0f") not in used:
+            yield f"--cell declares {quoted(symbol)}, but the map has none."
+
+
+def _on_reach(world: World, steps: Floats) -> Iterator[str]:
+    mdp, limit = mdp_of(world), f"the time limit of {counted(world.max_steps, 'step')}"
+    ever, can_end = with_endings(mdp, steps < np.inf)
+    in_time, ends_in_time = with_endings(mdp, steps < world.max_steps)
+    in_time |= steps == world.max_steps
+    if not can_end:
+        yield f"No terminal can be reached, so only {limit} ends an episode."
+    elif not ends_in_time:
+        yield f"Every terminal is out of reach within {limit}. Raise `max_steps`."
+    is_open = world.acts | world.each(lambda cell: cell.kind.is_terminal)
+    if (is_open & ~ever).any() and not world.imported:
+        yield f"The agent can never reach {some_cells(world, is_open & ~ever)}."
+    if (ever & ~in_time).any():
+        yield f"Out of reach within {limit}: {some_cells(world, ever & ~in_time)}."
+
+
+def _on_the_optimum(world: World, gamma: float, possible: Flags) -> Iterator[str]:
+    mdp = mdp_of(world)
+    ending = mdp.events & events.TERMINATED > 0
+    may_earn_for_ever = gamma == 1 and (mdp.reward[possible & ~ending] > 0).any()
+    if may_earn_for_ever and (best_policy(world, gamma, 0.0).values[mdp.starts] == np.inf).any():
         yield "A loop earns reward for ever, so at γ = 1 values grow without bound. Lower γ."
         return
     is_bad = world.each(
         lambda cell: cell.kind is Kind.HOLE or (cell.kind is not Kind.GOAL and (cell.reward or 0) < 0)
     )
     ends_badly = ending & is_bad[mdp.next_state]
-    if world.imported or not ends_badly.any():
+    if world.imported or not (ends_badly & possible).any():
         return
-    # Paid 1 for each bad ending, a policy's value is the chance of one.
-    chance = Chain(Model(replace(mdp, reward=ends_badly * 1.0)), chances(mdp, best.arrows)).values(1)
-    if (share := chance[mdp.starts].mean()) > 0.5:
-        met = mdp.next_state[outcomes_met(best.arrows)[1] & ends_badly]
-        where = f"at {world.place(met[0])} ({meaning(world.cell(met[0]))})" + " or the like" * bool(
-            np.ptp(met)
+    # Paid 1 for each bad ending, a policy's return is the chance of one.
+    policy = chances(mdp, best_policy(world, gamma, 0.0).arrows)
+    paid = replace(mdp, reward=ends_badly * 1.0)
+    share = mean_episode(paid, policy, world.starts, 1, world.max_steps).expected_return
+    if share > 0.5:
+        reached = fewest_steps(mdp, policy > 0) < world.max_steps
+        met = mdp.next_state[possible_outcomes(mdp, policy > 0, reached) & ends_badly]
+        where = (
+            f"at {world.place(met[0])} ({meaning(world.cell(met[0]))}){' or the like' if np.ptp(met) else ''}"
         )
         yield f"The optimal route ends {where}, {share:.0%} of the time: better endings cost or risk too much."

@@ -7,7 +7,7 @@ from tdtui.learning.background import Job
 from tdtui.learning.kernel.data import DEFERRED, NO_ACTION, RECORDED, UNDECIDED, Given, Watch
 from tdtui.learning.run import FOREVER, Run
 from tdtui.settings import Algorithm
-from tdtui.teaching.editor import Editor
+from tdtui.teaching.document import Document
 
 
 class Unit(StrEnum):
@@ -20,8 +20,8 @@ class Lineup:
     """The first run leads. The other is brought to the same step, or to the same number of episodes."""
 
     runs: tuple[Run, ...]
+    document: Document
     unit: Unit = Unit.STEP
-    editor: Editor | None = None  # of the runs' world
 
     @property
     def leader(self) -> Run:

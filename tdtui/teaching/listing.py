@@ -54,6 +54,8 @@ def listing(settings: Settings) -> Listing:
     """Each line, and the phase that it carries out."""
     algorithm = settings.algorithm
     choose = "a = epsilon_greedy(Q[s])" if algorithm.learns_q else "a = policy(s)"
+    if settings.epsilon and not algorithm.learns_q:
+        choose = "a = any_action() if random() < epsilon else policy(s)"
     before: list[str] = []
     after = ["s = s2", f"{_ENDED} s, _ = env.reset()"]
     if algorithm is Algorithm.SARSA:

@@ -4,6 +4,7 @@ import math
 
 from tdtui.errors import printable
 from tdtui.learning import rules
+from tdtui.learning.episodes import TimeLimit
 from tdtui.learning.route import Ending
 from tdtui.learning.step import Step, Why
 from tdtui.quantities import counted
@@ -35,7 +36,7 @@ def state_name(world: World, state: int) -> str:
     return f"{world.cell(state).label[:12]} {world.place(state)}".strip()
 
 
-def happenings(step: Step, phase: Phase) -> list[str]:
+def happenings(step: Step, phase: Phase, time_limit: int) -> list[str]:
     """What the world did to the move, and how the episode ended if it did."""
     said = []
     if step.events & (events.SLIPPED | events.BLOWN):
@@ -62,6 +63,10 @@ def happenings(step: Step, phase: Phase) -> list[str]:
             events.TERMINATED: "Terminal: the episode ends.",
             events.TRUNCATED: "Time limit: the episode ends.",
         }
+    if step.world.max_steps < time_limit:
+        simple[events.TRUNCATED] = (
+            f"tdtui cut this episode off: it had not ended after {step.world.max_steps:,} steps."
+        )
     return said + [sentence for bit, sentence in simple.items() if step.events & bit]
 
 
@@ -139,22 +144,31 @@ def other_target(scene: Scene, step: Step) -> str:
     return f"{other}'s target: {figure(best)} with a greedy a′, {figure(worst)} if it explored {arrow}."
 
 
+def _is_out_of_time(scene: Scene) -> bool:
+    return scene.route.is_certain and len(scene.route.moves) > scene.time_limit
+
+
 def route_summary(scene: Scene) -> str:
     route, worth, world = scene.route, scene.worth, scene.world
     if route.ending is Ending.UNDECIDED:
         return f"route undecided at {world.place(route.last)}" if route.moves else ""
+    length = counted(len(route.moves), "step")
     if route.ending is Ending.LOOPS:
         length = f"loops at {world.place(route.last)}"
+    elif _is_out_of_time(scene):
+        length += ", over the time limit"
+    elif worth and worth.may_loop:
+        length = "may loop"
     elif worth and not math.isclose(worth.expected_steps, len(route.moves)):
-        length = (
-            f"{figure(worth.expected_steps, 3)} steps on average"
-            if math.isfinite(worth.expected_steps)
-            else "may loop"
-        )
-    else:
-        length = ("over " if route.ending is Ending.TOO_LONG else "") + counted(len(route.moves), "step")
-        length += " as drawn" * (scene.now.mdp.is_random and not worth)
-    return f"route {length}" + (f", return {figure(worth.expected_return)}" if worth else "")
+        length = f"{figure(worth.expected_steps, 3)} steps on average"
+    elif route.ending is Ending.TOO_LONG:
+        length = f"over {length}"
+    elif scene.now.mdp.is_random and not worth:
+        length += " as drawn"
+    if worth is None:
+        return f"route {length}"
+    caveat = " with no time limit" if worth.time_limit is TimeLimit.LEFT_OUT else ""
+    return f"route {length}, return {figure(worth.expected_return)}{caveat}"
 
 
 def route_story(scene: Scene) -> list[str]:
@@ -162,25 +176,35 @@ def route_story(scene: Scene) -> list[str]:
     basis = "greedy route" if scene.now.learns_q else "route of the greedy look-ahead on V"
     opening = f"From {world.place(scene.now.position.start)}, the {basis}"
     last, steps = world.place(route.last), counted(len(route.moves), "step")
+    limit = f"the time limit of {counted(scene.time_limit, 'step')}"
     if route.ending is Ending.UNDECIDED:
         return [f"{opening} is undecided at {last}: every action there still ties."]
     if route.ending is Ending.LOOPS:
         said = [f"{opening} loops back to {last} and never ends.", _why_it_loops(scene)]
     elif route.ending is Ending.TOO_LONG:
         said = [f"{opening} goes on for over {steps}."]
+    elif _is_out_of_time(scene):
+        said = [f"{opening} needs {steps} to reach {last}, so that is out of reach."]
     else:
         said = [f"{opening} ends at {last} in {steps}" + ("." if route.is_certain else ", at its likeliest.")]
-        said += ["The arrows are the actions chosen, and the way can rely on slips."] * bool(world.slip)
-    if worth:
-        said.append(
-            f"Its exact expected return at γ = {scene.now.settings.gamma:g} is {figure(worth.expected_return)}."
-        )
-        if not route.is_certain and math.isfinite(worth.expected_steps):
+        if world.slip:
+            said.append("The arrows are the actions chosen, and the way can rely on slips.")
+    if worth is None:
+        return said
+    said.append(
+        f"Its exact expected return at γ = {scene.now.settings.gamma:g} is {figure(worth.expected_return)}."
+    )
+    if route.ending is Ending.ENDS and not route.is_certain:
+        if worth.may_loop:
+            said.append("A slip or a tie can lead it into a loop that never ends.")
+        else:
             said.append(
                 f"Counting every slip, gust and tie, it takes {figure(worth.expected_steps)} steps on average."
             )
-        elif route.ending is Ending.ENDS and not route.is_certain:
-            said.append("A slip or a tie can lead it into a loop that never ends.")
+    if worth.time_limit is TimeLimit.COUNTED:
+        said.append(f"That counts {limit}. Values in cells do not.")
+    elif worth.time_limit is TimeLimit.LEFT_OUT:
+        said.append(f"That leaves out {limit}, which would take too long to count.")
     return said
 
 

@@ -1,18 +1,21 @@
 """One run as it is shown in one frame. Each thing is worked out only if something shows it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from tdtui.learning.episodes import MeanEpisode
 from tdtui.learning.exact import Solution, best_policy
 from tdtui.learning.moment import Moment
-from tdtui.learning.route import Ending, Route, Worth, greedy_route, worth
+from tdtui.learning.route import Ending, Route, greedy_route, worth
 from tdtui.learning.run import Run
 from tdtui.learning.step import Step
 from tdtui.learning.truth import Target, Truth, target_of
 from tdtui.settings import Policy
 from tdtui.teaching.reveal import Phase
 from tdtui.teaching.session import Session
+from tdtui.world.edits import is_same
+from tdtui.world.model import World
 
 if TYPE_CHECKING:
     from tdtui.teaching.typical import Typical
@@ -21,12 +24,21 @@ TRAIL = 12
 TYPICAL_STEPS = 1_000_000
 
 
+@lru_cache(maxsize=2)
+def _in_world(now: Moment, world: World) -> Moment:
+    from tdtui.learning.carry import carried_over
+
+    return now if is_same(now.world, world) else carried_over(now, world)
+
+
 class Scene:
     def __init__(self, session: Session, run: Run) -> None:
         self.session = session
         self.run = run
-        self.now: Moment = run.now
-        self.world = run.world
+        self.now: Moment = _in_world(run.now, session.shown_world) if session.editing else run.now
+        self.world = self.now.world
+        # While greedy episodes are watched, this is the run that they come from.
+        self._learner = session.learner_of(run).now if session.put_aside else self.now
         self.reveal = session.reveal
         self.phase = self.reveal.phase if self.reveal else Phase.UPDATE
         last = self.reveal.step if self.reveal else self.now.last
@@ -84,7 +96,12 @@ class Scene:
 
     @cached_property
     def target(self) -> Target:
-        return target_of(self.session.learner_of(self.run).now)
+        return target_of(self._learner)
+
+    @property
+    def time_limit(self) -> int:
+        """The world's own, even while greedy episodes are watched with a lower one."""
+        return self._learner.world.max_steps
 
     @property
     def episode(self) -> int:
@@ -100,12 +117,13 @@ class Scene:
         return greedy_route(self.now, 200 if self.is_rushing else 2000)
 
     @cached_property
-    def worth(self) -> Worth | None:
+    def worth(self) -> MeanEpisode | None:
         if self.route.ending is Ending.UNDECIDED or self.is_rushing:
             return None
-        now = self.now
+        # Greedy episodes are watched in a world with a lower time limit, which is no part of the answer.
+        now, world = self.now, self._learner.world
         return self.session.oracle.ask(
-            worth, now.world, now.greedy().tobytes(), now.position.start, now.settings.gamma
+            worth, world, now.greedy().tobytes(), now.position.start, now.settings.gamma
         )
 
     @cached_property
@@ -136,7 +154,7 @@ class Scene:
     def oddities(self) -> list[str]:
         from tdtui.teaching.checkup import oddities
 
-        return self.session.oracle.ask(oddities, self.world) or []
+        return self.session.oracle.ask(oddities, self.world, self.now.settings.gamma) or []
 
 
 def scenes(session: Session) -> list[Scene]:

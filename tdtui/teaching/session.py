@@ -12,12 +12,13 @@ from tdtui.learning.oracle import Oracle
 from tdtui.learning.run import Run, opening
 from tdtui.quantities import counted
 from tdtui.settings import Policy, Settings, differences, label_among
-from tdtui.teaching.editor import Editor
+from tdtui.teaching.document import Document
 from tdtui.teaching.lessons.presenter import Presenter
 from tdtui.teaching.lineup import Lineup, Unit
 from tdtui.teaching.pace import Mode, Pace
 from tdtui.teaching.reveal import Reveal
 from tdtui.teaching.shelf import Shelf
+from tdtui.world.edits import carried_policy
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
@@ -45,7 +46,7 @@ class Notice:
 class Session:
     def __init__(self, runs: Sequence[Run], patient: bool = True) -> None:
         """A patient session waits for exact values; the app's doesn't."""
-        self.lineup = Lineup(tuple(runs), editor=Editor.of(runs[0].world))
+        self.lineup = Lineup(tuple(runs), Document.of(runs[0].world))
         self.mode = runs[0].learner.mode
         self.put_aside: Lineup | None = None  # the learners, while their greedy episodes are watched
         self.oracle = Oracle(patient)
@@ -84,9 +85,13 @@ class Session:
         return self.put_aside or self.lineup
 
     @property
-    def editor(self) -> Editor:
-        assert self.lineup.editor is not None
-        return self.lineup.editor
+    def document(self) -> Document:
+        return self.lineup.document
+
+    @property
+    def shown_world(self) -> World:
+        """The editor shows the document, even when the run has been rewound to before an edit."""
+        return self.document.world if self.editing and not self.put_aside else self.world
 
     @property
     def reveal(self) -> Reveal | None:
@@ -99,9 +104,11 @@ class Session:
         return self.presenter is not None and not self.presenter.is_off_script
 
     @property
-    def has_unsaved_edits(self) -> bool:
-        editors = (lineup.editor for lineup in (self.lineup, *self.shelf.lineups))
-        return self.presenter is None and any(editor and editor.has_unsaved_edits for editor in editors)
+    def unsaved(self) -> list[Lineup]:
+        """For each document with unsaved edits, its latest runs. The one on screen comes first."""
+        latest = {lineup.document: lineup for lineup in (*self.shelf.lineups, self.learners)}
+        found = [lineup for document, lineup in latest.items() if document.has_unsaved_edits]
+        return sorted(found, key=lambda lineup: lineup is not self.learners)
 
     def learner_of(self, run: Run) -> Run:
         """The run itself, or while it shows greedy episodes, the one that they come from."""
@@ -179,6 +186,11 @@ class Session:
     def new_runs(
         self, world: World, settings: Sequence[Settings], frozen: Ints | None = None
     ) -> Job[list[Run]]:
+        if world.policy is None and self.world.policy is not None:  # The drawn policy has been undone.
+            settings = [
+                replace(each, policy=Policy.RANDOM) if each.policy is Policy.WORLD else each
+                for each in settings
+            ]
         for each in settings:
             yield from self.solving_policy(world, each)
         return [Run.starting_at(opening(world, each, frozen), self.mode) for each in settings]
@@ -199,17 +211,20 @@ class Session:
         self.stop_evaluating()
         settings = [run.now.settings.changed(changes) for run in self.lineup.runs]
         settings = [self.thawed(each) if each.algorithm.learns_q else each for each in settings]
-        frozen = self.run.now.tables.greedy if settings[0].policy is Policy.FROZEN else None
-        self.replace((yield from self.new_runs(self.world, settings, frozen)), "Restarted.")
+        world, frozen = self.document.world, None
+        if settings[0].policy is Policy.FROZEN:
+            frozen = carried_policy(self.world, world, self.run.now.tables.greedy)
+        self.replace((yield from self.new_runs(world, settings, frozen)), "Restarted.")
 
-    def replace(self, runs: Sequence[Run], news: str, is_new_world: bool = False) -> None:
+    def replace(self, runs: Sequence[Run], news: str, document: Document | None = None) -> None:
+        """With a document, the runs are of another world."""
         self.stop_evaluating()
-        self.shelve(news, is_new_world and self.editor.has_unsaved_edits)
-        editor = Editor.of(runs[0].history.last_world) if is_new_world else self.editor
-        self._show(Lineup(tuple(runs), self.lineup.unit if len(runs) > 1 else Unit.STEP, editor))
+        self.shelve(news, document is not None and self.document.has_unsaved_edits)
+        unit = self.lineup.unit if len(runs) > 1 else Unit.STEP
+        self._show(Lineup(tuple(runs), document or self.document, unit))
 
     def _show(self, lineup: Lineup) -> None:
-        if lineup.editor is not self.editor or lineup.leader.world.shape != self.world.shape:
+        if lineup.document is not self.document or lineup.leader.world.shape != self.world.shape:
             self.selected, self.editing = None, False
         self.lineup = lineup
         self.pause()
@@ -235,11 +250,13 @@ class Session:
             self.before_changing()
         self.lineup.drive(given)
 
-    def undo(self) -> None:
+    def undo(self, to_edits: bool = False) -> None:
         self.stop_evaluating()
-        is_worth_keeping = self.run.history.horizon or self.editor.has_unsaved_edits
-        self._show(self.shelf.swap(self.lineup if is_worth_keeping else None))
-        self.editor.latest = self.run.history.last_world
+        is_worth_keeping = self.run.history.horizon or self.document.has_unsaved_edits
+        wanted = next((each for each in self.unsaved if each is not self.lineup), None) if to_edits else None
+        if to_edits and wanted is None:
+            raise TdtuiError("no other world has unsaved edits.")
+        self._show(self.shelf.swap(self.lineup if is_worth_keeping else None, wanted))
         self.say(f"Back to the earlier run, at step {self.run.steps:,}.")
 
     def stop_evaluating(self) -> None:

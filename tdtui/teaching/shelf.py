@@ -16,13 +16,20 @@ class Shelf:
     def put(self, lineup: Lineup) -> None:
         older = [each.forked(checkpoints=2) for each in self.lineups[-1:]]
         depth = max(min(MOST_RUNS, MOST_ENTRIES // lineup.leader.now.tables.Q.size), 2)
-        self.lineups = [*self.lineups[:-1], *older, lineup.forked()][-depth:]
+        lineups = [*self.lineups[:-1], *older, lineup.forked()]
+        # However old, the last runs of a world with unsaved edits stay.
+        latest = {each.document: each for each in lineups}
+        self.lineups = [
+            each
+            for age, each in zip(range(len(lineups), 0, -1), lineups, strict=True)
+            if age <= depth or (latest[each.document] is each and each.document.has_unsaved_edits)
+        ]
 
-    def swap(self, current: Lineup | None) -> Lineup:
-        """Take the latest. Nothing is lost by that either: `current` comes round again last."""
+    def swap(self, current: Lineup | None, wanted: Lineup | None = None) -> Lineup:
+        """Take `wanted`, or else the latest. Nothing is lost by that either: `current` comes round again last."""
         if not self.lineups:
             raise TdtuiError("there is no earlier run to go back to. To undo a step, press b.")
-        restored = self.lineups.pop()
+        restored = self.lineups.pop(self.lineups.index(wanted) if wanted else -1)
         if current:
             self.lineups.insert(0, current.forked(checkpoints=2))
         return restored

@@ -164,4 +164,4 @@ def view_of(session: Session) -> View:
     """The editor has views of its own."""
     if not session.editing:
         return VIEWS[session.view]
-    return _DRAWN if is_arrow(session.world, session.editor.brush) else _OPTIMAL
+    return _DRAWN if is_arrow(session.shown_world, session.document.brush) else _OPTIMAL

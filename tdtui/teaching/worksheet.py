@@ -18,7 +18,7 @@ from tdtui.teaching.narration import meaning
 from tdtui.teaching.slips import CHECKABLE
 from tdtui.world.model import World
 
-LONGEST_WARM_UP = 50_000
+LONGEST_WARM_UP = 20_000_000
 MOST_CELLS = 900
 
 
@@ -35,7 +35,9 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _exercise(world: World, settings: Settings, count: int, warm_up: int) -> tuple[Moment, list[Step], Run]:
     """The last transitions of an episode, from a table that has learnt a little and is then rounded."""
     source = Run.starting_at(opening(world, settings), Compile.WHEN_WORTH_IT)
-    source.learn(episodes=warm_up + 1, steps=LONGEST_WARM_UP).back(count)
+    if source.learn(episodes=warm_up + 1, steps=LONGEST_WARM_UP).episodes <= warm_up:
+        raise TdtuiError(f"the warm-up would take over {LONGEST_WARM_UP:,} steps. Lower --warm-up.")
+    source.back(count)
     learnt = source.now.tables.Q if source.now.learns_q else source.now.tables.V
     table = np.where(np.abs(learnt) < 1, learnt.round(2), learnt.round(1)) + 0.0
     first = starting_with(opening(world, settings), table)

@@ -16,7 +16,7 @@ from textual.screen import Screen
 from tdtui.drawing.look import Look, palette_for
 from tdtui.learning.engine import Compile
 from tdtui.learning.run import Run
-from tdtui.teaching.editor import stamp_of
+from tdtui.teaching.document import stamp_of
 from tdtui.teaching.session import Session
 from tdtui.ui.board import Board
 from tdtui.ui.keys import KEYS, key_for
@@ -64,6 +64,7 @@ class TdtuiApp(App[None]):
         """`do` is commands to start with. Without its own clock, the app works only when `pump` is called."""
         super().__init__()
         self.session = session or Session([Run("cliff", compile=Compile.IN_BACKGROUND)], patient=False)
+        self.discards_edits = False
         self._first_commands = do
         self._ascii_only = [AsciiOnly()] * ascii
         self.board = Board(self.session, self._look(light, ascii))
@@ -96,16 +97,31 @@ class TdtuiApp(App[None]):
         self.run_worker(self.pump.run())
         self.send(self._first_commands)
         self.call_after_refresh(self._theme_dialogs)
-        if self.pump.has_own_clock:
+        if not self.pump.has_own_clock:
+            # A test of a bundled world should not depend on what its author once painted there.
+            if self.session.document.path:
+                self._offer_rescued_edits()
+        else:
+            self.call_after_refresh(self._offer_rescued_edits)
             self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.learner.prepare())
             self.set_interval(WATCH_FILE_S, self.reload_if_changed)
 
+    def _offer_rescued_edits(self) -> None:
+        from tdtui.teaching.saved.autosave import rescued
+
+        if (
+            self.session.job is None
+            and not self.session.document.auto_save
+            and rescued(self.session.document)
+        ):
+            self.action_pick("recover")
+
     def reload_if_changed(self) -> None:
-        editor, stamp = self.session.editor, stamp_of(self.session.editor.path)
-        if self.session.job is not None or stamp in (editor.seen, None):
+        document, stamp = self.session.document, stamp_of(self.session.document.path)
+        if self.session.job is not None or stamp in (document.seen, None):
             return
-        if editor.has_unsaved_edits:
-            editor.seen = stamp
+        if document.has_unsaved_edits:
+            document.seen = stamp
             self.session.say(
                 "The file has changed. `:reload` takes it over your edits; `:write force` keeps yours."
             )
@@ -159,19 +175,21 @@ class TdtuiApp(App[None]):
         self.board.redraw()
 
     async def action_quit(self) -> None:
-        if self.session.has_unsaved_edits:
+        if self.session.unsaved:
             self.action_pick("quit")
         else:
             self.exit()
 
     def action_leave(self) -> None:
+        self.discards_edits = True
         self.exit()
 
     def leave_soon(self) -> None:
         """Safe in a signal handler."""
         if self._loop is None:
             raise KeyboardInterrupt
-        self._loop.call_soon_threadsafe(self.exit)
+        with suppress(RuntimeError):  # It has left already, and is saving.
+            self._loop.call_soon_threadsafe(self.exit)
 
     def action_type(self, char: str) -> None:
         """Into the quiz's answer. No character is a backspace."""
@@ -183,10 +201,10 @@ class TdtuiApp(App[None]):
             self.board.redraw()
 
     def action_paint(self) -> None:
-        self.send(f"paint {self.session.editor.brush}")
+        self.send(f"paint {self.session.document.brush}")
 
     def action_write(self) -> None:
-        if self.session.editor.path:
+        if self.session.document.path:
             self.send("write")
         else:
             self.action_command_line("write ")

@@ -94,7 +94,7 @@ class Board(Widget):
         """A quick drag skips cells, so the line from the last one is painted."""
         start, self._stroke = self._stroke or cell, cell
         self.post_message(
-            self.Commanded(f"paint {self.session.editor.brush} line {start} {cell}; inspect {cell}")
+            self.Commanded(f"paint {self.session.document.brush} line {start} {cell}; inspect {cell}")
         )
 
     def on_click(self, event: events.Click) -> None:

@@ -76,7 +76,7 @@ def settings_form(session: Session, look: Look) -> Form:
         "algorithm",
         *(field for field, (_, hosts) in EXTENSIONS.items() if settings.algorithm not in hosts),
     }
-    skipped |= {"policy"} if settings.algorithm.learns_q else {"epsilon", "epsilon_decay", "epsilon_min"}
+    skipped |= {"policy"} if settings.algorithm.learns_q else set()
     skipped |= {"traces"} if "lambda_" in skipped else set()
     fields = [
         Field(each.name, each.shown(settings), each.help + " (restarts)" * each.restarts, each.parse)
@@ -102,9 +102,9 @@ def rules_form(session: Session, look: Look) -> Form:
     def shown(value: object) -> str:
         return " ".join(map(str, value)) if isinstance(value, list) else str(value).lower().removesuffix(".0")
 
-    rules = rules_of(session.world).items()
+    rules = rules_of(session.document.world).items()
     fields = [
-        Field(name, shown(value), _RULES[name], partial(with_rule, session.world, name))
+        Field(name, shown(value), _RULES[name], partial(with_rule, session.document.world, name))
         for name, value in rules
     ]
     return Form(

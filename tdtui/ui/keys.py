@@ -51,15 +51,20 @@ def _can(action: str) -> Condition:
 
 
 _COMPASS = ("up", "right", "down", "left")
-_NUMBER_KEYS = {digit: digit for digit in "0123456789e"} | {"minus": "-", "plus": "+", "slash": "/"}
-_NUMBER_KEYS |= {"full_stop": ".", "comma": ".", "backspace": ""}
+_NUMBER_KEYS = {digit: digit for digit in "0123456789e"} | {
+    "minus,subtract": "-",
+    "plus,add": "+",
+    "slash,divide": "/",
+}
+# The second names are the keypad's, under the kitty keyboard protocol.
+_NUMBER_KEYS |= {"full_stop,decimal": ".", "comma,separator": ".", "backspace": ""}
 _MORE_EDITS = {
     "greater_than_sign": "paint right",
     "v": "paint down",
     "less_than_sign": "paint left",
-    "asterisk": "paint any",
+    "asterisk,multiply": "paint any",
     "number_sign": "paint wall",
-    "full_stop,backspace,delete": "paint floor",
+    "full_stop,decimal,backspace,delete": "paint floor",
     "left_square_bracket": "wind down",
 }
 _KEYPAD = dict(zip("862493175", (*KING, STAY), strict=True))
@@ -150,12 +155,20 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("b,pageup", "b", "back", "undo one transition (also PageUp)", "back", 4),
         Key("e", "e", "episode", "to the end of the episode", "episode", 6),
         Key("p", "p", "play", "play or pause", "play", 5),
-        Key("plus,equals_sign", "+", "faster", "faster", "speed up", 3, lambda session: session.is_busy),
-        Key("plus,equals_sign", "", "", "", "speed up"),
-        Key("minus", "-", "slower", "slower", "speed down", 3, lambda session: session.is_busy),
-        Key("minus", "", "", "", "speed down"),
+        Key(
+            "plus,equals_sign,add,equal",
+            "+",
+            "faster",
+            "faster",
+            "speed up",
+            3,
+            lambda session: session.is_busy,
+        ),
+        Key("plus,equals_sign,add,equal", "", "", "", "speed up"),
+        Key("minus,subtract", "-", "slower", "slower", "speed down", 3, lambda session: session.is_busy),
+        Key("minus,subtract", "", "", "", "speed down"),
         Key("f", "f", "fast", "fast-forward or stop", "fast", 1),
-        Key("full_stop", ".", "phase", "one phase: choose, move, target, update", "phase"),
+        Key("full_stop,decimal", ".", "phase", "one phase: choose, move, target, update", "phase"),
         Key("h", "h", "phases", "make space go a phase at a time", "phases"),
         Key("z", "z", "quiz", "be asked for each new value", "quiz"),
         Key("n", "n", "until", "run until something happens", "@pick('until')", 12),

@@ -60,18 +60,26 @@ def _events(session: Session) -> Iterator[Choice]:
 
 
 def _quitting(session: Session) -> Iterator[Choice]:
-    if session.editor.has_unsaved_edits:
-        yield Choice("keep editing", f"go back to {session.editor.latest.name}", "edit on")
-        yield Choice("save", "write it to a file", "write" if session.editor.path else "write ")
+    document, names = session.document, [lineup.document.name for lineup in session.unsaved]
+    if document.has_unsaved_edits:
+        yield Choice("keep editing", f"go back to {document.name}", "edit on")
+        yield Choice("save", "write it to a file", "write" if document.path else "write ")
     else:
-        yield Choice("go back", "to an earlier run, whose world has the edits (key u)", "undo")
-    yield Choice("quit anyway", "lose the edits", "@leave")
+        yield Choice("go back", f"to {names[0]}, which has the edits", "undo edits; edit on")
+    yield Choice("quit anyway", f"lose the edits of {', '.join(names)}", "@leave")
+
+
+def _recovering(session: Session) -> Iterator[Choice]:
+    yield Choice("recover", f"get back the edits of {session.document.name}, and the run", "recover")
+    yield Choice("not now", "keep them for the next time", "pause")
+    yield Choice("discard", "lose the edits", "recover discard")
 
 
 _LISTS: dict[str, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
     "algorithm": ("Algorithm", _algorithms),
     "compare": ("Compare with", _comparisons),
     "quit": ("There are unsaved edits", _quitting),
+    "recover": ("Some edits were not saved last time", _recovering),
     "until": ("Run until", _events),
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 
 from tdtui.errors import TdtuiError
-from tdtui.learning.engine import is_compiling
+from tdtui.learning.engine import is_compiling, untold_failure
 from tdtui.teaching.session import Notice, Session
 
 FRAME_S = 1 / 32
@@ -36,6 +36,8 @@ class Pump:
         self._wanted = asyncio.Event()
 
     def work(self, seconds: float) -> bool:
+        if failure := untold_failure():
+            self.session.say(failure)
         return bool(guarded(self.session, lambda: self.session.work(seconds)))
 
     def nudge(self) -> None:

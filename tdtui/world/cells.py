@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tdtui.errors import by_name, look_up
 from tdtui.quantities import number
 
 
@@ -49,6 +50,7 @@ SYMBOLS = {
 }
 USUAL_REWARDS = {Kind.GOAL: 1.0, Kind.HOLE: 0.0, Kind.CLIFF: -100.0, Kind.TERMINAL: 0.0, Kind.EXIT: 0.0}
 _KINDS = {symbol: kind for kind, symbols in SYMBOLS.items() for symbol in symbols} | {"": Kind.FLOOR}
+_KINDS |= {kind.upper(): kind for kind in Kind}
 _NUMBER = re.compile(r"[-+−–]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,[0-9]{1,2})([eE][-+]?[0-9]+)?")
 
 
@@ -61,8 +63,35 @@ def is_built_in(symbol: str) -> bool:
 
 
 def built_in_cell(symbol: str, number_kind: Kind) -> Cell | None:
-    if kind := _KINDS.get("0" if re.fullmatch(r"0\.0*", symbol) else symbol.upper()):
+    if kind := _KINDS.get(symbol.upper()):
         return Cell(symbol, kind, USUAL_REWARDS.get(kind))
-    if is_number(symbol):
-        return Cell(symbol, number_kind, number(symbol.replace(",", "."), "a cell's reward"))
-    return None
+    if not is_number(symbol):
+        return None
+    reward = number(symbol.replace(",", "."), "a cell's reward")
+    is_unsigned_zero = reward == 0 and symbol[0] in "0."
+    return Cell(symbol, Kind.FLOOR) if is_unsigned_zero else Cell(symbol, number_kind, reward)
+
+
+def described_cell(symbol: str, meaning: str, number_kind: Kind) -> Cell:
+    """`meaning` is a kind, a reward, or both: `wall`, `+5`, `floor:-3`."""
+    name, _, amount = meaning.rpartition(":")
+    if not is_number(amount):
+        kind = look_up(meaning, by_name(Kind), "kind")
+        return Cell(symbol, kind, USUAL_REWARDS.get(kind))
+    paying = (kind for kind in Kind if kind is not Kind.WALL)
+    kind = look_up(name, by_name(paying), "kind") if name else number_kind
+    return Cell(symbol, kind, number(amount.replace(",", "."), "the reward"))
+
+
+def cell_keys(cell: Cell) -> dict[str, object]:
+    """The keys of its `[cells.X]`, with None for those that it doesn't have."""
+    return {
+        "kind": str(cell.kind),
+        "reward": cell.reward,
+        "label": cell.label or None,
+        "value": cell.value,
+        "to": cell.to,
+        "on": "leave" if cell.on_leave else None,
+        "reward_sd": cell.reward_sd or None,
+        "actions": cell.actions if cell.actions > 1 else None,
+    }

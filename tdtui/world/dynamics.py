@@ -28,7 +28,7 @@ class Course(NamedTuple):
 def courses(world: World, action: Action) -> list[Course]:
     """The intended course comes first, unless it can't happen."""
     others = [move for move in world.moves if move not in (action, STAY)]
-    slips = [] if action is STAY else others if world.slip_to_any else list(action.sides)
+    slips = [] if action == STAY else others if world.slip_to_any else list(action.sides)
     moves = [(action, 1 - world.slip if slips else 1.0), *((move, world.slip / len(slips)) for move in slips)]
     gusts = (0, -1, 1) if world.gusts and any(world.wind) else (0,)
     return [Course(move, gust, chance / len(gusts)) for move, chance in moves for gust in gusts if chance]
@@ -97,7 +97,7 @@ def _resolve(world: World, course: Course) -> tuple[Ints, Floats, Floats, Ints]:
     carried = on_leave & (portal >= 0)
     walks = ~carried & ~exits & world.acts
     enters = walks & (landing != states)
-    bumped = walks & ~enters & (course.move is not STAY)
+    bumped = walks & ~enters & (course.move != STAY)
     fell = enters & world.each(lambda cell: cell.kind is Kind.CLIFF)[landing]
     jumps = enters & (portal[landing] >= 0) & ~on_leave[landing]
     teleported = carried | jumps
@@ -142,7 +142,7 @@ def _from_rules(world: World) -> Mdp:
             if way not in resolved:
                 resolved[way] = _resolve(world, course)
             next_state[:, a, k], reward[:, a, k], deviation, happened = resolved[way]
-            bits[:, a, k] = happened & ~events.SLIPPED if course.move is action else happened
+            bits[:, a, k] = happened & ~events.SLIPPED if course.move == action else happened
             probability[a, k] = course.probability
             if spread is not None:
                 spread[:, a, k] = deviation

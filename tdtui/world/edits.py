@@ -11,7 +11,7 @@ from tdtui.errors import TdtuiError, by_name, look_up
 from tdtui.quantities import fraction, number, whole
 from tdtui.settings import Policy
 from tdtui.world.actions import ARROWS, MOVE_SETS
-from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, is_built_in, is_number
+from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, described_cell, is_built_in, is_number
 from tdtui.world.maptext import MOST_CELLS
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
@@ -59,17 +59,16 @@ def carried_policy(old: World, new: World, policy: Ints) -> Ints:
 
 def brush(world: World, meaning: str) -> Cell:
     """`wall`, `goal` and so on; `+5` for a terminal or exit that pays that; `floor:-3` for floor that does."""
-    name, _, amount = meaning.rpartition(":")
-    if is_number(amount):
-        kind = look_up(name, by_name(set(Kind) - {Kind.WALL}), "kind") if name else world.number_kind
-        wanted = Cell("", kind, number(amount.replace(",", "."), "the reward"))
+    if is_number(meaning.rpartition(":")[2]):
+        wanted = described_cell("", meaning, world.number_kind)
         usable = [cell for cell in world.legend if replace(cell, symbol="") == wanted]
-        names = [f"{wanted.reward:+}".removesuffix(".0")] * (kind is world.number_kind)
+        names = [f"{wanted.reward:+}".removesuffix(".0")] if wanted.kind is world.number_kind else []
     else:
         kind = look_up(meaning, by_name(BRUSHES), "brush")
         wanted = Cell("", kind, USUAL_REWARDS.get(kind))
         # The world's own goal keeps the reward that its file gave it.
-        usable = [cell for cell in world.legend if cell.kind is kind and cell.symbol.upper() in SYMBOLS[kind]]
+        usable = [cell for cell in world.legend if cell.kind is kind and is_built_in(cell.symbol)]
+        usable = [cell for cell in usable if cell.symbol.upper() in (*SYMBOLS[kind], "", kind.upper())]
         usable = [cell for cell in usable if cell.to is None and not cell.label]
         usable += [cell for cell in world.legend if replace(cell, symbol="") == wanted]
         names = list(SYMBOLS[kind].strip("0"))

@@ -1,17 +1,20 @@
 """A world as a Gymnasium environment."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import cycle, islice
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import Discrete
 
+from tdtui.errors import TdtuiError
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.load import WorldSource, as_world
+from tdtui.world.mdp import Outcome
 from tdtui.world.model import Transition
+from tdtui.world.render import as_pixels, as_text
 
 Row = dict[int, list[Transition]]
 # A larger `P` would take seconds to build, so its rows are made as they are asked for.
@@ -37,19 +40,24 @@ class _Rows(Mapping[int, Row]):
 class GridEnv(gymnasium.Env[int, int]):
     """Observes `row * columns + col`. Actions are numbered as in `action_names`.
 
-    Any action at an exit cell exits. Where one has more actions than there are moves, the moves repeat.
-    The world's `max_steps` truncates an episode.
+    A world that came from an env keeps that env's numbers for both. Any action at an exit cell exits.
+    The world's `max_steps` truncates an episode, unless `truncates` is False and a wrapper does that.
     """
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own convention)
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's convention)
 
-    def __init__(self, world: WorldSource, render_mode: str | None = None) -> None:
-        if render_mode not in (None, "ansi"):
-            raise ValueError(f"render_mode must be 'ansi' or None, not {render_mode!r}.")
+    def __init__(self, world: WorldSource, render_mode: str | None = None, truncates: bool = True) -> None:
+        if render_mode not in (None, "ansi", "rgb_array"):
+            raise TdtuiError(f"render_mode must be 'ansi', 'rgb_array' or None, not {render_mode!r}.")
         self.world = as_world(world)
         self.render_mode = render_mode
-        self.action_names = [str(move) for move in islice(cycle(self.world.moves), self.world.most_actions)]
-        self.observation_space = Discrete(len(self.world.layout))  # type: ignore[assignment]
+        self.truncates = truncates
+        self.action_names = self.world.action_names
+        observations = self.world.observations
+        self._states: Sequence[int] = observations
+        if self.world.imported:
+            self._states = np.argsort(observations)[observations.count(-1) :].tolist()
+        self.observation_space = Discrete(len(self._states))  # type: ignore[assignment]
         self.action_space = Discrete(self.world.most_actions)  # type: ignore[assignment]
         self.s: int | None = None
         self._mdp = mdp_of(self.world)
@@ -59,24 +67,27 @@ class GridEnv(gymnasium.Env[int, int]):
     @cached_property
     def P(self) -> Mapping[int, Row]:
         """`P[s][a]` lists `(probability, next_state, reward, terminated)`, as in Gymnasium's toy worlds."""
-        rows = _Rows(self._row, len(self.world.layout))
+        rows = _Rows(self._row, len(self._states))
         return dict(rows) if len(rows) <= LARGEST_DICT else rows
 
-    def _row(self, state: int) -> Row:
-        if state not in self._rows:
-            self._rows[state] = {a: list(self._transitions(state, a)) for a in range(self.world.most_actions)}
-        return self._rows[state]
+    def _row(self, s: int) -> Row:
+        if s not in self._rows:
+            self._rows[s] = {a: list(self._transitions(s, a)) for a in range(self.world.most_actions)}
+        return self._rows[s]
 
-    def _transitions(self, state: int, action: int) -> Iterator[Transition]:
-        for chance, next_state, reward, bits, _ in self._mdp.outcomes(state, action):
-            yield chance, next_state, reward, bool(bits & events.TERMINATED)
+    def _outcomes(self, s: int, a: int) -> list[Outcome]:
+        return self._mdp.outcomes(self._states[s], self.world.action_order[a])
+
+    def _transitions(self, s: int, a: int) -> Iterator[Transition]:
+        for chance, next_state, reward, bits, _ in self._outcomes(s, a):
+            yield chance, self.world.observations[next_state], reward, bool(bits & events.TERMINATED)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         starts = self._mdp.starts
-        self.s = int(starts[self.np_random.integers(len(starts))])
+        self.s = self.world.observations[int(starts[self.np_random.integers(len(starts))])]
         self._elapsed = 0
         return self.s, {"prob": 1 / len(starts)}
 
@@ -93,34 +104,28 @@ class GridEnv(gymnasium.Env[int, int]):
                 break
         chance, next_state, reward, terminated = transition
         if self._mdp.reward_sd is not None:
-            outcome = self._mdp.outcomes(self.s, int(action))[transitions.index(transition)]
+            outcome = self._outcomes(self.s, int(action))[transitions.index(transition)]
             reward = float(self.np_random.normal(reward, outcome.reward_sd))
         self.s = next_state
         self._elapsed += 1
-        truncated = not terminated and self._elapsed >= self.world.max_steps
+        truncated = self.truncates and not terminated and self._elapsed >= self.world.max_steps
         return self.s, reward, terminated, truncated, {"prob": chance}
 
     def render(self) -> Any:
-        """The map as text, with `@` for the agent."""
         if self.render_mode is None:
             return None
-        symbols = self.world.each(lambda cell: cell.symbol or ".", object)
-        if self.s is not None:
-            symbols[self.s] = "@"
-        width = max(map(len, symbols))
-        rows = symbols.reshape(self.world.shape)
-        return "".join(" ".join(symbol.rjust(width) for symbol in row) + "\n" for row in rows)
+        agent = None if self.s is None else self._states[self.s]
+        return as_text(self.world, agent) if self.render_mode == "ansi" else as_pixels(self.world, agent)
 
 
 def make(world: WorldSource, render_mode: str | None = None) -> GridEnv:
     """A Gymnasium environment for a bundled world, a file or a World."""
     env = GridEnv(world, render_mode)
-    arguments = {"world": world, "render_mode": render_mode}
     env.spec = gymnasium.envs.registration.EnvSpec(
         "tdtui/world-v0",
         f"{__name__}:GridEnv",
         order_enforce=False,
         disable_env_checker=True,
-        kwargs=arguments,
+        kwargs={"world": world, "render_mode": render_mode},
     )
     return env

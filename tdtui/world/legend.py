@@ -1,16 +1,19 @@
 """What each symbol of one map means."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
-from tdtui.errors import TdtuiError, at, by_name, look_up, quoted
-from tdtui.quantities import number, whole
+from tdtui.errors import TdtuiError, at, by_name, quoted
+from tdtui.quantities import counted, number, whole
 from tdtui.world.actions import MOST_ACTIONS
-from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, built_in_cell, is_built_in, is_number
+from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, built_in_cell, described_cell, is_number
 from tdtui.world.keys import Table
 from tdtui.world.maptext import MapText
 
+_KINDS = f"KIND is one of {', '.join(Kind)}, or a reward."
 _FIXES = {"reward_sd": "give a `reward`", "actions": 'set `kind = "exit"`'}
 
 
@@ -53,51 +56,55 @@ def declared_cell(symbol: str, table: Table, number_kind: Kind) -> Cell:
 
 
 def overridden_cell(symbol: str, meaning: str | float, number_kind: Kind) -> Cell:
-    """The cell that `--cell SYMBOL=MEANING` describes."""
     with at(f"--cell {symbol}={meaning}"):
-        if is_number(str(meaning)):
-            return Cell(symbol, number_kind, number(meaning, "the reward"))
-        kind = look_up(meaning, by_name(Kind), "kind")
-        return Cell(symbol, kind, USUAL_REWARDS.get(kind))
+        return described_cell(symbol, str(meaning), number_kind)
+
+
+def how_to_declare(symbol: str, meaning: str = "KIND") -> str:
+    key = symbol if symbol.isascii() and symbol.isalnum() else f'"{symbol}"'
+    flag = f"{symbol}={meaning}" if re.fullmatch(r"[\w.+-]+", symbol) else f'"{symbol}={meaning}"'
+    return f"{quoted(f'--cell {flag}')}, or {quoted(f'[cells.{key}]')} in a TOML file"
 
 
 def legend_of(text: MapText, declared: Mapping[str, Cell], number_kind: Kind) -> tuple[Cell, ...]:
     """One cell for each symbol, in order of first appearance."""
-    symbols = dict.fromkeys(symbol for row in text.rows for symbol in row.cells)
-    _refuse_digit_codes(text, [symbol for symbol in symbols if symbol not in declared])
-    legend = []
-    for symbol in symbols:
-        try:
-            legend.append(declared.get(symbol) or built_in_cell(symbol, number_kind) or _refuse(symbol))
-        except TdtuiError as error:
-            raise TdtuiError(f"{text.place_of(symbol)}: {error}") from None
-    return tuple(legend)
-
-
-def _refuse(symbol: str) -> Cell:
-    if symbol == "+" or all(map(is_built_in, symbol.replace("+", ""))):
+    counts = Counter(symbol for row in text.rows for symbol in row.cells)
+    legend = {}
+    for symbol in counts:
+        with at(partial(text.place_of, symbol)):
+            # An emoji looks the same with or without its variation selector.
+            same = (cell for name, cell in declared.items() if name.strip("\ufe0f") == symbol.strip("\ufe0f"))
+            if cell := declared.get(symbol) or next(same, None) or built_in_cell(symbol, number_kind):
+                legend[symbol] = replace(cell, symbol=symbol)
+    if unknown := [symbol for symbol in counts if symbol not in legend]:
+        listed = ", ".join(f"{quoted(symbol)} ({counted(counts[symbol], 'cell')})" for symbol in unknown[:12])
         raise TdtuiError(
-            f"{quoted(symbol)} is not one cell. Separate all the cells with spaces, or none of them; "
-            "spaces are floor only inside an unbroken border of walls. A longer symbol needs `[cells.NAME]`."
+            f"{text.place_of(unknown[0])}: {listed} {_advice(unknown, '-' in legend and '-' not in declared)}"
         )
+    _refuse_digit_codes(text, [cell for symbol, cell in legend.items() if symbol not in declared])
+    return tuple(legend.values())
+
+
+def _advice(unknown: list[str], has_dashes: bool) -> str:
+    verdict = "is unknown." if len(unknown) == 1 else "are unknown."
+    if len(unknown[0]) > 1 and unknown[0].isascii():
+        verdict += " Separate all the cells with spaces, or none of them. Put an empty line under a title."
+    if has_dashes:
+        verdict += " `-` is floor, unless you declare it too."
     known = ", ".join(f"{' '.join(symbols)} ({kind})" for kind, symbols in SYMBOLS.items())
-    key = symbol if symbol.isascii() and symbol.isalnum() else f'"{symbol}"'
-    raise TdtuiError(
-        f"{quoted(symbol)} is unknown. The known symbols are {known}, and numbers. "
-        f"Say what it is with {quoted(f'--cell {symbol}=hole')}, or {quoted(f'[cells.{key}]')} in a TOML file."
+    return (
+        f"{verdict} Declare each with {how_to_declare(unknown[0])}. {_KINDS} The known symbols are {known}."
     )
 
 
-def _refuse_digit_codes(text: MapText, undeclared: list[str]) -> None:
-    numbers = sorted(filter(is_number, undeclared))
-    if (
-        len(numbers) > 1
-        and all(re.fullmatch(r"\d(\.0*)?", symbol) for symbol in numbers)
-        and numbers[0][0] == "0"
-    ):
-        guesses = zip(numbers[1:], ("wall", "start", "goal", *["hole"] * 6), strict=False)
-        flags = " ".join(f"--cell {digit}={kind}" for digit, kind in guesses)
+def _refuse_digit_codes(text: MapText, undeclared: list[Cell]) -> None:
+    numbers = sorted(
+        (cell for cell in undeclared if is_number(cell.symbol)), key=lambda cell: cell.reward or 0
+    )
+    are_digits = all(cell.symbol[0].isdigit() and (cell.reward or 0) in range(10) for cell in numbers)
+    if numbers and are_digits and numbers[0].reward is None and numbers[-1].reward:
+        last = numbers[-1].symbol
         raise TdtuiError(
-            f"{text.place_of(numbers[1])}: the digits {', '.join(numbers)} could be codes or rewards. "
-            f"Say what they are, as in `{flags}`, or write rewards with a sign, as in `+{numbers[1]}`."
+            f"{text.place_of(last)}: the digits {', '.join(cell.symbol for cell in numbers)} could be codes or "
+            f"rewards. Declare each with {how_to_declare(last)}. {_KINDS} Or give rewards a sign, as in `+{last}`."
         )

@@ -40,10 +40,11 @@ def load_world(
                 raise TdtuiError(
                     "this env has its own dynamics, which --cell, --slip and --step-reward can't change."
                 )
-        text = imported.text
-        if imported.imported or overrides == Overrides():
-            return replace(imported, source=str(source))
-    elif name in bundled_names():
+            if overrides != Overrides():
+                changed = parse_world(imported.text, **vars(overrides))
+                imported = replace(changed, env_moves=imported.env_moves, max_steps=imported.max_steps)
+        return replace(imported, source=str(source))
+    if name in bundled_names():
         text = (FOLDER / f"{name}.toml").read_text(encoding="utf-8")
     else:
         path = _existing(source)

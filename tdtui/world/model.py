@@ -69,9 +69,12 @@ class World:
     number_kind: Kind = Kind.TERMINAL
     imported: Imported | None = None
     text: str = ""  # what it was read from, before any edits
+    skipped_lines: tuple[int, ...] = ()  # of that text: titles and notes, and not rows
     path: Path | None = None
     source: str = ""  # the name or path that opened it
     overrides: Overrides = field(default_factory=Overrides)
+    # How the env that it came from numbers the moves. Only arrays and envs for users go by that.
+    env_moves: tuple[Action, ...] = ()
 
     def cell(self, state: int) -> Cell:
         return self.legend[int(self.layout[state])]
@@ -122,6 +125,22 @@ class World:
     @cached_property
     def most_actions(self) -> int:
         return max(len(self.moves), int(self.each(lambda cell: cell.actions, int).max()))
+
+    @cached_property
+    def action_order(self) -> list[int]:
+        """For each of the action numbers that users see, the column that it has in the tables."""
+        moves = self.env_moves if set(self.env_moves) == set(self.moves) else self.moves
+        return [*map(self.moves.index, moves), *range(len(moves), self.most_actions)]
+
+    @property
+    def action_names(self) -> list[str]:
+        """Where an exit has more actions than there are moves, the moves repeat."""
+        return [str(self.moves[column % len(self.moves)]) for column in self.action_order]
+
+    @cached_property
+    def observations(self) -> Sequence[int]:
+        """The number that an env gives each state, or −1 for a cell that only fills the last row."""
+        return self.imported.observations if self.imported else range(len(self.layout))
 
     def chosen(self, state: int, bits: int) -> list[Action]:
         """The actions at `state` whose bits are set."""

@@ -1,24 +1,24 @@
 """From the text of a world file to a World."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from tdtui.errors import TdtuiError, at, printable, quoted
-from tdtui.quantities import fraction, number, whole
+from tdtui.quantities import USUAL_TIME_LIMIT, fraction, number, whole
 from tdtui.settings import Policy, Settings, find_setting
 from tdtui.world.actions import ARROWS, MOVE_SETS
-from tdtui.world.cells import Cell, Kind, built_in_cell, is_built_in
+from tdtui.world.cells import Cell, Kind
+from tdtui.world.doubts import refuse_other_formats, refuse_other_meanings
 from tdtui.world.dynamics import check_size
-from tdtui.world.keys import LEARNING_KEYS, WORLD_KEYS, Table, is_toml, read_toml
+from tdtui.world.keys import WORLD_KEYS, Table, is_toml, read_toml
 from tdtui.world.legend import declared_cell, legend_of, overridden_cell
 from tdtui.world.maptext import MapText, exact_map, find_map
 from tdtui.world.model import Overrides, World
 from tdtui.world.policymap import read_policy
-from tdtui.world.rows import Row, Splitter, as_line, numbered_lines
+from tdtui.world.rows import Row, as_line, numbered_lines
 
 STRONGEST_WIND = 99
 
@@ -32,11 +32,35 @@ def parse_world(
     step_reward: float | str | None = None,
 ) -> World:
     """Read a TOML world or a bare map. The keyword arguments override the text."""
-    file = read_toml(text) if is_toml(text) else _bare(text)
-    number_kind = file.choice("number_cells", {"terminal": Kind.TERMINAL, "exit": Kind.EXIT}, Kind.TERMINAL)
-    tables = file.cells()
-    declared = {symbol: declared_cell(symbol, table, number_kind) for symbol, table in tables.items()}
-    declared |= {symbol: overridden_cell(symbol, kind, number_kind) for symbol, kind in (cells or {}).items()}
+    if not is_toml(text):
+        refuse_other_formats(text)
+    world = world_from(_file_of(text), name, Overrides(dict(cells or {}), slip, step_reward))
+    return replace(world, text=text)
+
+
+def _file_of(text: str) -> Table:
+    return read_toml(text) if is_toml(text) else Table({"map": text}, WORLD_KEYS, "")
+
+
+def _number_kind(file: Table) -> Kind:
+    return file.choice("number_cells", {"terminal": Kind.TERMINAL, "exit": Kind.EXIT}, Kind.TERMINAL)
+
+
+def _declared(file: Table, cells: Mapping[str, str | float]) -> dict[str, Cell]:
+    kind = _number_kind(file)
+    declared = {symbol: declared_cell(symbol, table, kind) for symbol, table in file.cells().items()}
+    return declared | {symbol: overridden_cell(symbol, meaning, kind) for symbol, meaning in cells.items()}
+
+
+def drawing_in(text: str, key: str, cells: Mapping[str, str | float]) -> MapText:
+    """Where the `map` or the `policy` is, in the text of a world."""
+    file = _file_of(text)
+    return _drawing(file, key, _declared(file, cells))
+
+
+def world_from(file: Table, name: str, overrides: Overrides) -> World:
+    number_kind, declared = _number_kind(file), _declared(file, overrides.cells)
+    slip, step_reward = overrides.slip, overrides.step_reward
     drawing = _drawing(file, "map", declared)
     legend = legend_of(drawing, declared, number_kind)
     index = {cell.symbol: place for place, cell in enumerate(legend)}
@@ -56,21 +80,31 @@ def parse_world(
         slip_to_any=file.choice("slip_to", {"sides": False, "any": True}, False),
         wind=file.get("wind", lambda value, _: read_wind(value, columns), (0,) * columns),
         gusts=file.choice("gusts", {"true": True, "false": False}, False),
-        max_steps=file.get("max_steps", lambda value, key: whole(value, key, 1), 1_000_000),
+        max_steps=file.get("max_steps", lambda value, key: whole(value, key, 1), USUAL_TIME_LIMIT),
         policy=None,
         settings=_settings(file),
         number_kind=number_kind,
-        text=text,
-        overrides=Overrides(dict(cells or {}), slip, step_reward),
+        overrides=overrides,
     )
-    check_world(world, tables)
+    if _is_bare(file):
+        refuse_other_meanings(world, drawing, declared)
+        rows, lines = {row.line for row in drawing.rows}, enumerate(file.values["map"].split("\n"), 1)
+        skipped = tuple(
+            number for number, line in lines if number not in rows and any(map(str.isalnum, line))
+        )
+        world = replace(world, skipped_lines=skipped)
+    check_world(world, file.cells())
     if "policy" in file.values:
-        arrows = {arrow: Cell(arrow, Kind.FLOOR) for arrow in ARROWS}
-        world = replace(world, policy=read_policy(_drawing(file, "policy", declared | arrows), world))
+        world = replace(world, policy=read_policy(_drawing(file, "policy", declared), world))
     return world
 
 
-def _drawing(file: Table, key: str, declared: Mapping[str, Cell]) -> MapText:
+def _is_bare(file: Table) -> bool:
+    return not file.text and isinstance(file.values.get("map"), str)
+
+
+def _drawing(file: Table, key: str, symbols: Collection[str]) -> MapText:
+    declared = {*symbols, *ARROWS} if key == "policy" else symbols
     if key not in file.values:
         raise TdtuiError(f"there is no `{key}` key at the top of the file. Add one.")
     value, first_line = file.values[key], file.first_line_of(key)
@@ -84,31 +118,7 @@ def _drawing(file: Table, key: str, declared: Mapping[str, Cell]) -> MapText:
         lines = numbered_lines(value, first_line, declared)
     else:
         raise TdtuiError(f'{file.place(key)}: `{key}` must be text. Put its rows between two """.')
-
-    def is_wall(symbol: str) -> bool:
-        cell = declared.get(symbol) or built_in_cell(symbol, Kind.TERMINAL)
-        return cell is not None and cell.kind is Kind.WALL
-
-    return find_map(
-        lines,
-        Splitter(declared, is_wall),
-        lambda symbol: symbol in declared or is_built_in(symbol),
-        has_prose=not file.text,
-    )
-
-
-def _bare(text: str) -> Table:
-    """A text that is only a map. Settings in it would pass for prose, so they are refused."""
-    keys = "|".join(
-        key for key in (*WORLD_KEYS[3:], *LEARNING_KEYS) if key not in ("policy", "cells", "learning")
-    )
-    found = re.search(rf"(?im)(?:^|[{{,])[ \t]*[\"']?({keys})[\"']?[ \t]*[=:]", text)
-    if found:
-        line = text.count("\n", 0, found.start(1)) + 1
-        raise TdtuiError(
-            f'line {line} sets `{found[1]}`, but there is no `map =` line. Write TOML, with map = """ and the rows.'
-        )
-    return Table({"map": text}, WORLD_KEYS, "")
+    return find_map(lines, declared, _is_bare(file))
 
 
 def _refuse_near_misses(declared: Mapping[str, Cell], legend: Sequence[Cell]) -> None:
@@ -139,7 +149,9 @@ def _settings(file: Table) -> Settings:
         with learning.at(key):
             find_setting(key).parse(value)
     with file.at("learning"):
-        return settings.changed(learning.values)
+        settings = settings.changed(learning.values)
+    # A file's ε is for the algorithms that learn Q.
+    return settings if settings.algorithm.learns_q else replace(settings, epsilon=0.0)
 
 
 def check_world(world: World, tables: Mapping[str, Table] | None = None) -> None:
@@ -158,11 +170,3 @@ def check_world(world: World, tables: Mapping[str, Table] | None = None) -> None
     check_size(world)
     if not len(world.starts):
         raise TdtuiError("the agent has nowhere to start. Add a start `S` or a floor cell `.` to the map.")
-
-
-def bare_map(world: World) -> MapText:
-    """Where the map is, in the text of a world that has no TOML."""
-    declared = {
-        symbol: overridden_cell(symbol, kind, Kind.TERMINAL) for symbol, kind in world.overrides.cells.items()
-    }
-    return _drawing(_bare(world.text), "map", declared)

@@ -3,19 +3,28 @@
 Importing Gymnasium here would slow the start of every command, and Gymnasium 1.x has no plugins.
 """
 
+import re
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 
-from tdtui.world.bundled import bundled_names
+from tdtui.quantities import USUAL_TIME_LIMIT
+from tdtui.world.bundled import FOLDER, bundled_names
 
 
 def _register(gymnasium: ModuleType) -> None:
     entry_point = "tdtui.world.env:GridEnv"
     gymnasium.register("tdtui/world-v0", entry_point)
     for name in bundled_names():
-        gymnasium.register(f"tdtui/{name}-v0", entry_point, kwargs={"world": name})
+        # Gymnasium's own wrapper keeps the time limit, so that `max_episode_steps=` can raise it.
+        found = re.search(r"(?m)^max_steps = (\d+)", (FOLDER / f"{name}.toml").read_text("utf-8"))
+        gymnasium.register(
+            f"tdtui/{name}-v0",
+            entry_point,
+            max_episode_steps=int(found[1]) if found else USUAL_TIME_LIMIT,
+            kwargs={"world": name, "truncates": False},
+        )
 
 
 class _AfterImport:

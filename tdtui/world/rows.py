@@ -5,12 +5,12 @@ import csv
 import re
 import textwrap
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from tdtui.errors import TdtuiError
 from tdtui.textfile import as_pasted
-from tdtui.world.cells import is_number
+from tdtui.world.cells import is_built_in, is_number
 
 _QUOTES = "\"'“”‘’"
 
@@ -20,96 +20,98 @@ class Row:
     line: int
     text: str
     cells: tuple[str, ...] = ()
+    separator: str = ""  # empty where each character is a cell
+    margin: tuple[str, ...] = ()  # what stands before the cells: an indent, empty fields or a row number
 
     @property
     def is_blank(self) -> bool:
         """A line of tabs is not: it may be a row of empty cells."""
         return not self.text.strip() and "\t" not in self.text
 
+    def cut(self, first: int, last: int | None = None) -> "Row":
+        return replace(self, cells=self.cells[first:last], margin=self.margin + self.cells[:first])
+
+    def offsets(self, text: str, start: int = 0) -> list[int]:
+        """Where each cell stands in `text`, which has this row from `start` on."""
+        found = []
+        for cell in (*self.margin, *self.cells):
+            found.append(max(text.find(cell, start), start))
+            start = found[-1] + len(cell or ("" if self.separator else " "))
+            if self.separator.strip(" ") and (end := text.find(self.separator, start)) >= 0:
+                start = end + 1 if len(found) < len(self.margin) + len(self.cells) else start
+        return found[len(self.margin) :]
+
     def place(self, index: int) -> str:
-        """Where cell `index` stands in the file."""
-        start = end = 0
-        for cell in self.cells[: index + 1]:
-            start = max(self.text.find(cell, end), end)
-            end = start + len(cell)
-        return f"line {self.line}, column {start + 1}"
+        return f"line {self.line}, column {self.offsets(self.text)[index] + 1}"
 
 
-class Splitter:
-    """Splits rows into cells. A symbol that the file declares is never taken for a separator."""
+def _separator(rows: list[Row], declared: Collection[str]) -> str | None:
+    has_decimal_commas = all(" " in row.text.strip() and not re.search(r"\D,|,\D", row.text) for row in rows)
+    for separator in "\t;|" if has_decimal_commas else "\t;,|":
+        inside = sum(separator in row.text.strip(" \t" + separator) for row in rows)
+        on_every_line = all(separator in row.text for row in rows)
+        # Tabs and commas at the ends of lines are indents and list commas, unless all else is single cells.
+        blank_floor = on_every_line and all(len(row.text.strip(" \t" + separator)) <= 2 for row in rows)
+        if separator not in declared and (
+            2 * inside > len(rows) or blank_floor or (inside and on_every_line)
+        ):
+            return separator
+    return None
 
-    def __init__(self, declared: Collection[str], is_wall: Callable[[str], bool]) -> None:
-        self.declared = declared
-        self.is_wall = is_wall
 
-    def separator(self, rows: list[Row]) -> str | None:
-        has_decimal_commas = all(
-            " " in row.text.strip() and not re.search(r"\D,|,\D", row.text) for row in rows
+def split(rows: list[Row], declared: Collection[str]) -> list[Row]:
+    """The rows with their cells. A symbol that the file declares is never taken for a separator."""
+    filled = [row for row in rows if row.text.strip()]
+    if filled and (separator := _separator(filled, declared)):
+        rows = [replace(row, cells=_fields(row, separator), separator=separator) for row in rows]
+        is_boxed = separator == "|" and all(re.fullmatch(r"\s*\|.*\|\s*", row.text) for row in rows)
+        return [row.cut(1, -1) for row in rows] if is_boxed else rows
+    wrapping = "".join(char for char in _QUOTES + ",;" if char not in declared)
+    lines = [row.text.strip().strip(wrapping) for row in filled]
+    words = [[word if word in declared else word.strip(_QUOTES) for word in line.split()] for line in lines]
+    joined = [
+        any(word not in declared and not is_built_in(word) and len(_characters(word)) > 1 for word in each)
+        for each in words
+    ]
+    if len(set(map(len, words))) > 1:
+        is_spaced = 2 * sum(joined) <= len(lines) and (1, True) not in zip(
+            map(len, words), joined, strict=True
         )
-        for separator in "\t;|" if has_decimal_commas else "\t;,|":
-            inside = sum(separator in row.text.strip(" \t" + separator) for row in rows)
-            on_every_line = all(separator in row.text for row in rows)
-            # Tabs and commas at the ends of lines are indents and list commas, unless all else is single cells.
-            blank_floor = on_every_line and all(len(row.text.strip(" \t" + separator)) <= 2 for row in rows)
-            if separator not in self.declared and (
-                2 * inside > len(rows) or blank_floor or (inside and on_every_line)
-            ):
-                return separator
-        return None
+    else:
+        is_column = not any(joined) and len(set(map(len, lines))) > 1
+        is_spaced = is_column or any(len(each) > 1 for each in words)
+    if is_spaced:
+        return [
+            replace(row, cells=tuple(each), separator=" ") for row, each in zip(filled, words, strict=True)
+        ]
+    return _by_character(filled, lines, declared)
 
-    def split(self, rows: list[Row]) -> list[Row]:
-        if not any(row.text.strip() for row in rows):
-            return []
-        if separator := self.separator([row for row in rows if row.text.strip()]):
-            is_boxed = separator == "|" and all(re.fullmatch(r"\s*\|.*\|\s*", row.text) for row in rows)
-            return [
-                replace(row, cells=_fields(row, separator)[1:-1] if is_boxed else _fields(row, separator))
-                for row in rows
-            ]
-        rows = [row for row in rows if row.text.strip()]
-        lines = [self._unwrapped(row.text) for row in rows]
-        if self._is_a_picture(lines):
-            cells = [tuple(char.strip() for char in line) for line in lines]
-        elif any(len(line.split()) > 1 for line in lines) or self._is_one_column(lines):
-            cells = [self._words(line) for line in lines]
-            self._refuse_stray_spaces(rows, cells)
-        else:
-            cells = [tuple(line) for line in lines]
-            self._refuse_joined_numbers(rows)
-        return [replace(row, cells=found) for row, found in zip(rows, cells, strict=True)]
 
-    def _refuse_stray_spaces(self, rows: list[Row], words: list[tuple[str, ...]]) -> None:
-        is_joined = any(len(each) == 1 and len(each[0]) > 1 and not is_number(each[0]) for each in words)
-        for row, each in zip(rows, words, strict=True):
-            if is_joined and len(each) > 1:
-                raise TdtuiError(
-                    f"line {row.line} has spaces between its cells, or a comment, and other rows have none. "
-                    "Write floor as `.`, and put notes under a blank line."
-                )
+def _by_character(rows: list[Row], lines: list[str], declared: Collection[str]) -> list[Row]:
+    """Spaces are floor."""
+    for row in rows:
+        if (found := re.search(r"-([1-9])", row.text)) and not {"-", found[1]} & set(declared):
+            raise TdtuiError(
+                f"line {row.line}, column {found.start() + 1}: `{found[0]}` could be one cell or two. "
+                "Separate all the cells with spaces."
+            )
+    if len(set(map(len, lines))) > 1 and any(" " in line for line in lines):
+        # Floor at the ends of a line counts too.
+        indent = min(len(row.text) - len(row.text.lstrip()) for row in rows)
+        lines = [row.text[indent:] for row in rows]
+    return [
+        replace(row, cells=_characters(line), margin=tuple(row.text[: row.text.find(line)]))
+        for row, line in zip(rows, lines, strict=True)
+    ]
 
-    def _refuse_joined_numbers(self, rows: list[Row]) -> None:
-        for row in rows:
-            if (found := re.search(r"-([1-9])", row.text)) and not {"-", found[1]} & set(self.declared):
-                raise TdtuiError(
-                    f"line {row.line}, column {found.start() + 1}: `{found[0]}` could be one cell or two. "
-                    "Separate all the cells with spaces."
-                )
 
-    def _unwrapped(self, text: str) -> str:
-        return text.strip().strip("".join(char for char in _QUOTES + ",;" if char not in self.declared))
+def _characters(text: str) -> tuple[str, ...]:
+    """What the eye sees as one character each, with a space as an empty cell."""
+    if text.isascii():
+        return tuple(map(str.strip, text))
+    import regex
 
-    def _words(self, line: str) -> tuple[str, ...]:
-        return tuple(word if word in self.declared else word.strip(_QUOTES) for word in line.split())
-
-    def _is_a_picture(self, lines: list[str]) -> bool:
-        """Inside a border of walls, spaces are floor. The border may have the start and the goal in it."""
-        border = {*lines[0], *lines[-1], *(line[:1] for line in lines), *(line[-1:] for line in lines)}
-        is_framed = len(set(map(len, lines))) == 1 and len(border - set("SGsg")) == 1 and " " not in border
-        return len(lines) > 2 and (is_framed or all(char.strip() and self.is_wall(char) for char in border))
-
-    def _is_one_column(self, lines: list[str]) -> bool:
-        single = all(len(line) == 1 or is_number(line) or line in self.declared for line in lines)
-        return single and len({len(line) for line in lines}) > 1
+    return tuple(map(str.strip, regex.findall(r"\X", text)))
 
 
 def _fields(row: Row, separator: str) -> tuple[str, ...]:
@@ -132,7 +134,8 @@ def numbered_lines(text: str, first_line: int, declared: Collection[str]) -> lis
 
 
 def _pasted_list(text: str, first_line: int) -> list[Row]:
-    start, end = text.index("["), text.rfind("]") + 1
+    found = re.search(r"""(?s)\[\s*["'\[#].*["'\],\s\d]\]""", text)
+    start, end = found.span() if found else (text.index("["), text.rfind("]") + 1)
     first_line += text.count("\n", 0, start)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -17,8 +17,15 @@ from tdtui.world.model import Imported, Transition, World
 Table = Sequence[Sequence[Sequence[Transition]]]
 
 TAXI_ACTIONS = (DOWN, UP, RIGHT, LEFT, Action("pickup", "P"), Action("dropoff", "D"))
+TAXI_SHAPE = (5, 5, 5, 4)  # row, column, passenger, destination
 _STANDS = {"R": (0, 0), "G": (0, 4), "Y": (4, 0), "B": (4, 3)}
 _TAXI_WALLS = [5 * row + col for row, col in [(0, 1), (1, 1), (3, 0), (3, 2), (4, 0), (4, 2)]]
+
+
+def acted_in(table: Table, starts: Sequence[int]) -> set[int]:
+    """The states that an episode can start in or go on from."""
+    outcomes = (outcome for row in table for each in row for outcome in each)
+    return {*starts, *(s2 for p, s2, _, ended in outcomes if p and not ended)}
 
 
 def checked(table: Table, starts: Sequence[int]) -> Table:
@@ -29,12 +36,16 @@ def checked(table: Table, starts: Sequence[int]) -> Table:
             f"the limits are {MOST_CELLS:,} states and {MOST_ACTIONS} actions. Use a smaller env."
         )
 
+    standing = acted_in(table, starts)
+
     def outcomes(s: int, a: int) -> list[Transition]:
         found = [
             (float(p), int(s2), number(float(r), "a reward"), bool(ended))
             for p, s2, r, ended in table[s][a]
             if p
         ]
+        if not len(table[s][a]) and s not in standing:
+            return [(1.0, s, 0.0, True)]  # A terminal needs no outcomes.
         is_sound = all(p > 0 and 0 <= s2 < len(table) for p, s2, _, _ in found)
         if not (is_sound and math.isclose(sum(p for p, *_ in found), 1, abs_tol=1e-6)):
             raise TdtuiError(f"`P[{s}][{a}]` must list real states, with probabilities that add up to 1.")

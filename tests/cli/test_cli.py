@@ -1,10 +1,11 @@
 import csv
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from tdtui import Run, bundled_names
+from tdtui import Run, bundled_names, textfile
 
 
 def test_run_prints_the_grid(cli):
@@ -101,6 +102,24 @@ def test_worlds_and_version(cli):
         ("run cliff --steps 1 -a sarsaa", "Did you mean `sarsa`"),
         ("run cliff --steps 1 --policy optimal", "-a td0"),
         ("run cliff --steps 1 --trace no/such/t.csv", "cannot write"),
+        ("run cliff --steps 1 --traces replacing", "--traces does nothing"),
+        ("run cliff --steps 1 --epsilon-min 0.01", "--epsilon-min does nothing"),
+        ("run cliff --steps 1 -a td0 --epsilon-decay 0.9", "--epsilon-decay does nothing"),
+        ("run cliff --steps 1 --alpha 1/N --alpha-decay 0.9", "--alpha-decay does nothing"),
+        ("run cliff --steps 1 --json --view q", "--view does nothing"),
+        ("run cliff --do step --do back", "--do is given twice"),
+        ("run cliff --steps 1 --alpha 0.1 --alpha 0.2", "tdtui compare"),
+        ("solve cliff --slip 0.1 --slip 0.2", "--slip is given twice"),
+        ("solve gym:Taxi-v4 --env-arg render_mode=human", "does nothing"),
+        ("shot cliff --seconds 2", "--seconds does nothing"),
+        ("shot cliff --theme light -o s.txt", "--theme does nothing"),
+        ("worksheet cliff --policy optimal", "--policy does nothing"),
+        ("worksheet cliff --alpha-decay 0.9", "--alpha-decay does nothing"),
+        ("worksheet cliff -o x.pdf", "would be Markdown, not .pdf"),
+        ("run cliff --steps 1 --values v.xlsx", "would be CSV"),
+        ("run cliff --steps 1 --save r.csv", "would be a saved run"),
+        ("new w.png", "would be TOML"),
+        ("run cliff --steps 1 --save y.txt --trace ./././y.txt --force", "the same file as --trace"),
         ("run cliff --do play", "need the app"),
         ("solve cliff --gamma 1.01", "from 0 to 1"),
         ("solve cliff --policy world", "no `policy` map"),
@@ -111,3 +130,46 @@ def test_bad_input_exits_2_with_the_cause(cli, words, said):
     result = cli(*words.split())
     assert (result.exit_code, result.stdout) == (2, "")
     assert said in result.stderr
+
+
+@pytest.mark.parametrize("words", ["run --steps 1", "solve", "experiment --runs 2 --episodes 1"])
+def test_checks_notes_go_to_standard_error(cli, words):
+    Path("m.txt").write_text("My maze\n\nS.G.")
+    result = cli(*words.split(), "m.txt", "--cell", "T=hole")
+    assert (result.exit_code, "note:" in result.stdout) == (0, False)
+    for note in ("Line 1 is not part of the map", "never reach (0, 3)", "declares `T`, but the map has none"):
+        assert note in result.stderr
+
+
+def test_no_output_replaces_an_input_or_another_output(cli):
+    Path("here").mkdir()
+    Path("m.txt").write_text("S.G")
+    assert "same file" in cli("run", "m.txt", "--steps", 1, "--trace", "here/../m.txt", "--force").stderr
+    assert (
+        "same file"
+        in cli("run", "m.txt", "--steps", 1, "--curve", "y", "--trace", "here/../y", "--force").stderr
+    )
+    assert (Path("m.txt").read_text(), Path("y").exists()) == ("S.G", False)
+
+
+@pytest.mark.parametrize(
+    ("platform", "name", "command"),
+    [("linux", "my world.toml", "tdtui 'my world.toml'"), ("win32", "my world.toml", 'tdtui "my world.toml"'),
+     ("linux", "run", "tdtui ./run")],
+)  # fmt: skip
+def test_a_printed_command_is_quoted_for_the_shell(cli, monkeypatch, platform, name, command):
+    monkeypatch.setattr(textfile, "sys", SimpleNamespace(platform=platform))
+    assert cli("new", name).stdout.endswith(f"{command}\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("", "solve"), ("so", "solve"), ("win", "windy"), ("run cl", "cliff"), ("cliff --al", "--alpha")],
+)
+def test_the_shell_completes_commands_worlds_and_flags(cli, typed, offered):
+    asking = {
+        "_MAIN_COMPLETE": "bash_complete",
+        "COMP_WORDS": f"main {typed}",
+        "COMP_CWORD": str(typed.count(" ") + 1),
+    }
+    assert f"plain,{offered}" in cli(env=asking).stdout.split()

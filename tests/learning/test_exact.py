@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tdtui
@@ -84,6 +84,8 @@ def test_the_cliff():
         (world_of(". # S . G", "step_reward = -1", ""), "optimal", [-INF, N, 0, 1, N]),
         # Bumping for nothing beats the only ending.
         (world_of("S . -1"), None, [0, 0, N]),
+        # The cliff bars the way to the goal, and pacing is free.
+        (world_of(".SC.G", "bump_reward = -1"), None, [0, 0, N, 1, N]),
         # Free moves must not tempt the policy into never collecting.
         (world_of("S . . G"), "optimal", [1, 1, 1, N]),
         # A loop through M pays 2 − 1 a lap; the room beyond the wall is untouched by it.
@@ -131,3 +133,21 @@ def test_undiscounted_values_are_the_limit_of_discounted_ones(world):
     # With a loop whose rewards cancel, discounting averages over laps that an episode can't end on.
     if all(cell.symbol != "M" for cell in world.legend):
         np.testing.assert_allclose(limit[finite], nearer[finite], rtol=1e-3, atol=1e-3)
+
+
+@settings(max_examples=max(settings().max_examples, 120))
+@given(
+    st.lists(st.sampled_from("....CCM#"), min_size=7, max_size=7),
+    st.sampled_from([1, 2, 4]),
+    st.sampled_from(["", "slip = 0.2", 'moves = "left-right"']),
+)
+def test_free_moves_with_no_end_are_worth_what_they_are_as_gamma_nears_one(cells, rows, rule):
+    cells.insert(1, "S")
+    drawing = " / ".join("".join(row) for row in np.reshape(cells, (rows, -1)))
+    world = world_of(drawing, f"bump_reward = -1\n{rule}", "[cells.M]\nreward = -2")
+    sooner, later = (iterate(world, 1, 0, sweeps) for sweeps in (400, 800))
+    settled = np.isclose(sooner, later, rtol=0, atol=1e-7)
+    for gamma in (1, 1 - 1e-10):
+        found = solve(world, gamma=gamma).values
+        np.testing.assert_allclose(found[settled], later[settled], atol=1e-5)
+    assert (found[~settled] < later[~settled]).all()

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -6,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui import Compile, Run, TdtuiError
+from tdtui import Compile, Run, TdtuiError, WrongUpdate, solve
 from tdtui.learning.step import Why
+from tdtui.learning.truth import target_of
 from tests.worlds import outcomes, same_run, world_of, worlds
 
 ALGORITHMS = ["td0", "sarsa", "q-learning"]
@@ -47,7 +50,7 @@ def test_the_loop_matches_the_three_updates_written_with_dicts(world, algorithm,
     "world", ["cliff", "exit-grid", "windy-gusts", world_of("S.C / .S. / C.G", "max_steps = 9")]
 )
 def test_compiled_equals_plain_bit_for_bit_in_any_chunks(world, algorithm):
-    settings = {"seed": 7, "epsilon_decay": 0.99, "epsilon_min": 0.02}
+    settings = {"seed": 7, "epsilon": 0.1, "epsilon_decay": 0.99, "epsilon_min": 0.02}
     plain = Run(world, algorithm, compile=Compile.NEVER, **settings).learn(steps=5000)
     compiled = Run(world, algorithm, compile=Compile.AT_ONCE, **settings)
     for chunk in np.diff(np.sort([0, *np.random.default_rng(1).integers(0, 5000, 30), 5000])):
@@ -150,3 +153,27 @@ def test_buckets_keep_the_totals_of_any_number_of_episodes():
 def test_bad_settings_are_refused(settings):
     with pytest.raises(TdtuiError):
         Run("cliff", **settings)
+
+
+def test_td0_with_an_epsilon_learns_what_solve_gives_for_it():
+    exact = solve("cliff", policy="optimal", epsilon=0.133).V[3, 0]
+    run = Run("cliff", "td0", policy="optimal", epsilon=0.133, alpha=0.0002).learn(steps=20_000_000)
+    assert exact == pytest.approx(-67.4, abs=0.05)
+    assert run.V[3, 0] == pytest.approx(exact, abs=3)
+    assert target_of(run.now).solve().exact.V[3, 0] == exact
+    assert Run("cliff", "td0", policy="optimal").learn(episodes=200).V[3, 0] == pytest.approx(-13)
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_worlds_runs_and_errors_survive_copying(copied):
+    world = world_of("S.. / .CG", 'moves = "king-stay"\nslip = 0.4\nbump_reward = -2')
+    same_run(Run(copied(world)).learn(steps=500), Run(world).learn(steps=500))
+    run = Run(world, "sarsa", n_step=2).learn(steps=300).set(alpha=0.7).learn(steps=50)
+    other = copied(run)
+    for each in (run, other):
+        each.move("right", slip="down")
+        each.learn(steps=99).back(200)
+    same_run(run, other)
+    assert copied(solve(world)).policy == solve(world).policy
+    error = copied(WrongUpdate("wrong", ["γ missing"]))
+    assert (str(error), error.causes) == ("wrong", ["γ missing"])

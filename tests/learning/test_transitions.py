@@ -53,3 +53,13 @@ def test_sarsa_takes_its_next_action_from_a_row_that_chains():
     assert read(CLEAN.replace("2,0\n", "2,11\n"), sarsa=True)[0].next_action == 2
     with pytest.raises(TdtuiError, match="line 2: SARSA needs a′"):
         read(CLEAN, sarsa=True)
+
+
+def test_actions_can_be_points_of_the_compass():
+    assert read(CLEAN.replace("up", "North").replace("down", "S")) == read(CLEAN)
+    Path("t.csv").write_text(
+        CLEAN.splitlines()[0] + "\n3,0,south-east,-1,4,1\n3,0,west,-1,3,0\n3,0,east,-1,3,1"
+    )
+    world = load_world("windy-king")
+    found = [str(world.moves[each.action]) for each in read_transitions(Path("t.csv"), world, False)]
+    assert found == ["down-right", "left", "right"]

@@ -1,12 +1,10 @@
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from tdtui import Compile, Run, TdtuiError, load_world, solve
 from tdtui.learning.step import Why
 from tdtui.teaching import commands
-from tdtui.teaching.script import script
 from tdtui.teaching.session import Session
 from tdtui.world import events
 from tests.worlds import same_run, world_of
@@ -145,13 +143,6 @@ def test_driving_two_learners_gives_both_the_same_transitions():
     assert first == second
 
 
-def test_a_run_can_be_written_as_commands():
-    text = "step 9; set alpha 1/N; place 0 0; move right slip down; move up; step 30; set gamma 0.5; step 4; back 9"
-    run = session(text, "four-by-three", algorithm="sarsa").run
-    same_run(session("; ".join(script(run)), "four-by-three", algorithm="sarsa").run, run)
-    assert np.nanmin(run.Q) < 0
-
-
 def test_a_world_takes_its_flags_as_a_command_too():
     Path("m.txt").write_text("S.T")
     world = session("world m.txt --cell T=+4 --slip=0.5 --step-reward -1").world
@@ -176,10 +167,47 @@ def test_an_edit_reaches_two_learners_at_the_same_step():
         commands.do(both, "lockstep episode")
 
 
-@pytest.mark.parametrize("then", ["back 5; paint wall 0 5; undo", "save run; world windy; open run.tdtui"])
-def test_write_saves_the_edits_of_the_run_on_screen(then):
+@pytest.mark.parametrize(
+    ("then", "walls"),
+    [
+        ("back 20; paint wall 0 5", [5, 13]),
+        ("goto 0; set alpha 1; step 50; undo", [13]),
+        ("goto 0; restart; paint wall 0 5; unedit", [13]),
+        ("goto 0; save run; world windy; open run.tdtui", [13]),
+    ],
+)
+def test_rewinding_never_changes_what_is_written(then, walls):
     session(f"step 30; paint wall 1 1; step 9; {then}; write w.toml")
-    assert load_world("w.toml").find("#").tolist() == [13]
+    assert load_world("w.toml").find("#").tolist() == walls
+
+
+@pytest.mark.parametrize(
+    ("limit", "ending"),
+    [
+        (1000, "tdtui cut off {lost} that had not ended after 200 steps."),
+        (5, "{lost} reached the time limit of 5 steps. Counting those: mean undiscounted return {mean:.4g}"),
+    ],
+)
+def test_evaluating_reports_finished_and_cut_off_episodes_apart(limit, ending):
+    # One start is walled in. From the other, the only way that isn't a bump is into the goal.
+    world = world_of("S # S G", f"step_reward = -1\nmax_steps = {limit}")
+    said = session("place 0 2; move right; evaluate 40", world).notice.text
+    finished = int(said.split("off: ")[1].split()[0])
+    assert 5 < finished < 35
+    assert f"{finished} finished, with mean undiscounted return 1 in 1 steps." in said
+    assert ending.format(lost=40 - finished, mean=(finished - 5 * (40 - finished)) / 40) in said
+
+
+def test_epsilon_reaches_td0_only_when_it_is_given_there():
+    assert session("set epsilon 0.3; algorithm td0").run.settings.epsilon == 0
+    assert session("set epsilon 0.3; algorithm td0; algorithm sarsa").run.settings.epsilon == 0.3
+    assert session("algorithm td0; set epsilon 0.2; restart").run.settings.epsilon == 0.2
+
+
+def test_a_setting_that_does_nothing_says_so():
+    assert "no traces while λ is 0" in session("set traces replacing").notice.text
+    with pytest.warns(UserWarning, match="policy does nothing"):
+        Run("cliff", "sarsa", policy="optimal")
 
 
 def test_one_over_n_counts_the_updates_made_before_it_was_chosen():

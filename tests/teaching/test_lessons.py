@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tdtui import TdtuiError
+from tdtui.teaching.lessons import rehearsal
 from tdtui.teaching.lessons.parse import load_lesson, parse_lesson
 from tdtui.teaching.lessons.rehearsal import rehearsed
 from tdtui.testing import open_app
@@ -76,6 +77,9 @@ def test_ordinary_markdown_gives_the_same_slides(text):
         ("move up", "export values x.csv", "line 12: a lesson can't use `export`"),
         ("move up", "write x.toml", "line 12: a lesson can't use `write`"),
         ("world cross", "world gym:this:Thing-v0", "line 6: a lesson can't run the code"),
+        ("world cross", "world ../w.txt", "line 6: a lesson reads only files in its own folder"),
+        ("move up", "transitions /etc/passwd", "line 12: a lesson reads only files in its own folder"),
+        ("move up", "recover", "line 12: a lesson can't use `recover`"),
         ("```tdtui", "```tdtiu", "line 5: the block is marked"),
         ("steps 1\n```", "steps 1", "line 11: this block of commands is never closed"),
         ("Hello", "word " * 200, "line 1: this caption takes"),
@@ -95,3 +99,20 @@ async def test_a_lesson_finds_its_world_beside_it_and_its_text_stays_text():
         assert "[bold]Hi[/]" in app.text()
         assert "Q[s][a]  [31m" in app.text()
         assert "GOAL" in app.cell(0, 2)
+
+
+def test_a_link_does_not_lead_out_of_a_lessons_folder():
+    Path("class").mkdir()
+    Path("private.txt").write_text("S.G")
+    Path("class/w.txt").symlink_to("../private.txt")
+    with pytest.raises(TdtuiError, match="only files in its own folder"):
+        rehearsed(parse_lesson(LESSON.replace("cross", "w.txt"), folder=Path("class")))
+
+
+@pytest.mark.parametrize(
+    "text", ["step 1e12", "evaluate 1e12", "evaluate; episode 1e12", "step 900; step 900; compare sarsa"]
+)
+def test_every_run_of_a_lesson_is_held_to_the_step_limit(monkeypatch, text):
+    monkeypatch.setattr(rehearsal, "MOST_STEPS_A_COMMAND", 1000)
+    with pytest.raises(TdtuiError, match="over 1,000 steps"):
+        rehearsed(parse_lesson(LESSON.replace("move up", text)))

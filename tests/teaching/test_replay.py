@@ -10,6 +10,7 @@ from tdtui import Compile, Run, TdtuiError
 from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.geometry import Viewport
 from tdtui.drawing.look import Look
+from tdtui.learning.changes import Rebuild
 from tdtui.teaching import commands
 from tdtui.teaching.session import Session
 from tests.worlds import same_run
@@ -77,14 +78,19 @@ class Replay(RuleBasedStateMachine):
             changed_nothing = text in SETTINGS + EDITS and (run.settings, run.world) == before
             if not repeats_the_past and not changed_nothing:
                 kept = [(at, old) for at, old in self.done if at < step or (at == step and old not in MOVES)]
-                self.done = [*kept, (step, text)]
+                # An edit brings in the whole document, with the edits that lie in the future too.
+                self.done = [*kept, (step, self.session.document.world if text in EDITS else text)]
 
     @invariant()
     def matches_the_straight_run(self):
         now, straight = self.session.run.steps, self.fresh(Compile.NEVER)
         for step, text in self.done:
             if step < now or (step == now and text not in MOVES):
-                commands.do(straight, f"step {step - straight.run.steps}; {text}")
+                commands.do(straight, f"step {step - straight.run.steps}")
+                if isinstance(text, str):
+                    commands.do(straight, text)
+                else:
+                    straight.run.change(Rebuild(text))
         commands.do(straight, f"step {now - straight.run.steps}")
         same_run(self.session.run, straight.run)
         position = straight.run.now.position

@@ -9,7 +9,7 @@ from tdtui.teaching import commands
 from tdtui.teaching.session import Session
 from tests.worlds import same_run
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[1] / "data" / "format-1"
 SAMPLE = (
     "world four-by-three; set algorithm sarsa seed 4; step 300; set alpha 0.3 epsilon-decay 0.99; place 0 0; "
     "move right slip down; move up; step 100; paint wall 2 2; resize 4 4; step 200; back 50"
@@ -33,6 +33,8 @@ def session(text):
         "world gym:Taxi-v4; step 500",
         "compare sarsa; lockstep episode; step 9; back 2",
         "algorithm sarsa; move up",
+        "set algorithm td0 policy optimal epsilon 0.3; step 99",
+        "world gym:FrozenLake-v1; step 99",
     ],
 )
 def test_a_saved_run_resumes_exactly_with_its_past_and_future(text):
@@ -43,14 +45,24 @@ def test_a_saved_run_resumes_exactly_with_its_past_and_future(text):
         commands.do(resumed, then)
         for ours, theirs in zip(original.lineup.runs, resumed.lineup.runs, strict=True):
             same_run(ours, theirs)
+            assert ours.action_names == theirs.action_names
 
 
 def test_the_sample_of_format_1_still_opens():
-    same_run(session(f"open '{DATA / 'format-1.tdtui'}'; goto end").run, session(f"{SAMPLE}; goto end").run)
+    same_run(session(f"open '{DATA / 'sample.tdtui'}'; goto end").run, session(f"{SAMPLE}; goto end").run)
+
+
+@pytest.mark.parametrize(("name", "ends"), json.loads((DATA / "ends.json").read_text()).items())
+def test_format_1_keeps_its_meaning_where_the_reader_has_changed(name, ends):
+    """`ends` is where the release that wrote each file was, 25 steps later."""
+    runs = session(f"open '{DATA / name}.tdtui'; step 25").lineup.runs
+    assert [
+        [list(run.world.shape), run.steps, run.episodes, run.now.tables.V.tolist()] for run in runs
+    ] == ends
 
 
 @pytest.mark.parametrize(
-    "golden", json.loads((DATA / "golden-runs.json").read_text()), ids=lambda golden: golden["do"]
+    "golden", json.loads((DATA.parent / "golden-runs.json").read_text()), ids=lambda golden: golden["do"]
 )
 def test_a_seeds_run_never_changes(golden):
     run = session(golden["do"]).run
@@ -82,11 +94,11 @@ def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
     [
         (lambda text: text[:-40], "cut short"),
         (lambda text: text.replace('"seed": "4"', '"seed": "5"'), "changed"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "Upgrade"),
         (lambda text: "[]", "not a saved run"),
     ],
 )
 def test_a_damaged_or_newer_file_gets_a_clear_message(change, said):
-    Path("bad.tdtui").write_text(change((DATA / "format-1.tdtui").read_text()))
+    Path("bad.tdtui").write_text(change((DATA / "sample.tdtui").read_text()))
     with pytest.raises(TdtuiError, match=said):
         session("open bad.tdtui")

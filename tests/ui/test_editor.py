@@ -2,8 +2,10 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tdtui import Run, load_world
+from tdtui.teaching.saved.autosave import keep_on_leaving
 from tdtui.testing import open_app
 from tdtui.world.bundled import FOLDER
 from tests.worlds import same_run
@@ -81,7 +83,7 @@ async def test_quitting_with_unsaved_edits_asks_and_a_bundled_world_is_never_wri
         await app.press("ctrl+s")
         await app.type("c.toml")
         await app.press("enter")
-        assert not app.app.session.has_unsaved_edits
+        assert not app.app.session.unsaved
     assert (load_world("c.toml").cell(0).kind, load_world("cliff").cell(0).kind) == ("wall", "floor")
 
 
@@ -123,3 +125,45 @@ async def test_taxi_shows_its_walls_and_its_slice():
         await app.do(f"place {row % 5} {col}; manual")
         await app.press("P")
         assert "passenger aboard" in app.text()
+
+
+async def test_the_editor_shows_the_document_while_the_run_is_rewound():
+    write(MINE)
+    async with open_app("mine.toml", size=(120, 36), do="step 5; resize 5 6; paint hole 4 5; goto 0") as app:
+        await app.press("i")
+        assert "HOLE" in app.cell(4, 5)
+        await app.press("escape")
+        assert (app.run.world.shape, app.run.history.horizon) == ((3, 4), 5)
+        assert "earlier version of the world" in app.text()
+
+
+@pytest.mark.parametrize(
+    ("start", "keys"),
+    [
+        ({}, ["space", "r", "i", "up", "w", "escape", "u"]),
+        ({"do": "paint wall 1 1; world cliff" + "; step; restart" * 25}, []),
+        ({"lesson": "td0", "do": "world mine.toml; paint wall 1 1"}, []),
+        ({"lesson": "td0", "do": "world mine.toml; paint wall 1 1"}, ["pagedown", "pagedown"]),
+    ],
+)
+async def test_quitting_always_asks_about_unsaved_edits_and_leads_back_to_them(start, keys):
+    write(MINE.replace("S...\n....", "....\nS..."))
+    async with open_app("mine.toml", **start) as app:
+        await app.press(*keys, "q")
+        assert "lose the edits of mine.toml" in app.text()
+        await app.press("enter", "ctrl+s")
+    assert len(load_world("mine.toml").find("#")) == 1
+
+
+async def test_opening_a_file_offers_its_rescued_edits():
+    write(MINE)
+    async with open_app("mine.toml", do="paint wall 1 1") as app:
+        keep_on_leaving(app.app.session, discards_edits=False)
+    async with open_app("mine.toml") as app:
+        assert "not saved last time" in app.text()
+        await app.press("enter")
+        await app.do("write")
+    assert Path("mine.toml").read_text() == MINE.replace("S...\n....", "S...\n.#..")
+    async with open_app("mine.toml") as app:
+        assert "Press space" in app.text()
+        assert "not saved" not in app.text()

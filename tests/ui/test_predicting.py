@@ -2,7 +2,7 @@ import pytest
 
 from tdtui import Run
 from tdtui.testing import open_app
-from tests.worlds import same_run
+from tests.worlds import same_run, world_of
 
 # The next step goes right from Q = −10.02 to a state with Q = (−9.385, −9.292, −50.25, −10.04), and a′ is down.
 AT_THE_EDGE = {"algorithm": "sarsa", "do": "step 2079; quiz"}
@@ -25,6 +25,8 @@ async def test_phases_give_nothing_away_early():
     ("typed", "said"),
     [
         ("-30.6", "Right: -30.63. Score 1 of 1."),
+        ("-31", "Right"),
+        ("-30", "Not -30"),
         ("-10.16", "max in SARSA"),
         ("-3", "Not -3, but -30.63. Score 0 of 1."),
     ],
@@ -79,3 +81,21 @@ async def test_each_variant_is_explained(settings, said):
 async def test_traces_have_a_view():
     async with open_app("random-walk", lambda_=0.5, do="move right; move right; view traces") as app:
         assert ["0.5" in app.cell(0, 3), "1" in app.cell(0, 4), "◆" in app.cell(0, 3)] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("new", "answer", "verdict"),
+    [(-106.3, "-110", "Right"), (-106.3, "-100", "Not"), (0.52, "0.5", "Not"), (9.96, "10", "Right"),
+     (0.001049, "0.0010", "Right"), (123456, "1.2e5", "Right")],
+)  # fmt: skip
+async def test_two_significant_digits_always_count(new, answer, verdict):
+    async with open_app(world_of(f"S {new:+}"), alpha=1, do=f"quiz; move right; answer {answer}") as app:
+        assert app.app.session.notice.text.startswith(verdict)
+
+
+async def test_seeds_that_tie_are_not_counted_as_better():
+    async with open_app("frozen-lake-8x8", do="episode 100; typical") as app:
+        sums = [
+            Run("frozen-lake-8x8", seed=seed).learn(episodes=100).curve.returns.sum() for seed in range(101)
+        ]
+        assert f"ties with {sums[1:].count(sums[0])} and loses to 21" in " ".join(app.text().split())

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -20,7 +21,8 @@ def test_a_real_terminal_steps_fast_forwards_and_is_restored(tmp_path):
         terminal.child.send("q")
         assert terminal.exit_status() == 0
         assert b"\x1b[?1049l" in terminal.output
-        assert b"tdtui cliff --do 'step " in terminal.output
+    (saved,) = tmp_path.glob("tdtui/*.tdtui")
+    assert f"tdtui {saved}".encode() in terminal.output
 
 
 def test_ctrl_c_prints_the_result_so_far():
@@ -34,12 +36,41 @@ def test_ctrl_c_prints_the_result_so_far():
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_restores_the_terminal_and_keeps_the_run(number, tmp_path):
-    with Terminal("--do", "paint wall 0 0; step 7", NUMBA_CACHE_DIR=str(tmp_path)) as terminal:
+    with Terminal("--do", "paint wall 0 0; world windy; step 7", NUMBA_CACHE_DIR=str(tmp_path)) as terminal:
         terminal.wait_for("Step 7 ")
         terminal.child.kill(number)
         assert terminal.exit_status() == 128 + number
         assert b"\x1b[?1049l" in terminal.output
-    assert read_saved(tmp_path / "tdtui/last-run.tdtui", Compile.NEVER).steps == [7]
+    kept = [
+        read_saved(path, Compile.NEVER)
+        for path in sorted(tmp_path.glob("tdtui/*"), key=lambda p: "windy" in p.name)
+    ]
+    assert [(each.steps, each.lineup.document.world.cell(0).kind) for each in kept] == [
+        ([0], "wall"),
+        ([7], "floor"),
+    ]
+
+
+def test_the_keypad_types_a_number_under_the_kitty_protocol():
+    with Terminal("--do", "quiz; phase") as terminal:
+        terminal.wait_for("What is the new")
+        terminal.child.send("".join(f"\x1b[{code}u" for code in (57412, 57399, 57409, 57404, 57414)))
+        terminal.wait_for("Right: -0.5")
+
+
+def test_textual_serve_needs_no_terminal():
+    environment = os.environ | {"TEXTUAL_DRIVER": "textual.drivers.web_driver:WebDriver"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "tdtui"], env=environment, **pipes) as served:
+        first = served.stdout.readline()
+        served.kill()
+    assert first == b"__GANGLION__\n"
+
+
+def test_help_is_spelt_out_where_the_encoding_has_no_greek():
+    command = [sys.executable, "-m", "tdtui", "run", "--help"]
+    printed = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
+    assert b"step size alpha" in printed.stdout
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")

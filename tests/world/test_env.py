@@ -76,3 +76,25 @@ def test_misuse_is_refused():
 def test_a_large_worlds_p_is_a_mapping_too():
     P = tdtui.make(tdtui.parse_world(("." * 100 + "\n") * 99 + "." * 99 + "G")).P
     assert (len(P), 10_000 in P, P[9998][1]) == (10_000, False, [(1, 9999, 1, True)])
+
+
+def test_max_episode_steps_raises_lowers_or_keeps_the_time_limit():
+    for given, limit in [(None, 100), (7, 7), (250, 250)]:
+        env = gymnasium.make("tdtui/teleports-v0", max_episode_steps=given)
+        env.reset(seed=0)
+        assert [env.step(0)[3] for _ in range(limit)] == [False] * (limit - 1) + [True]
+        assert tdtui.Run(env).world.max_steps == limit
+
+
+@pytest.mark.parametrize("name", tdtui.bundled_names())
+def test_a_registered_env_has_its_worlds_time_limit(name):
+    assert gymnasium.spec(f"tdtui/{name}-v0").max_episode_steps == tdtui.load_world(name).max_steps
+
+
+def test_the_picture_shows_where_the_agent_is():
+    env = tdtui.make("cliff", render_mode="rgb_array")
+    env.reset()
+    before = env.render()
+    env.step(0)
+    changed = (env.render() != before).any(axis=2).reshape(4, 42, 12, 42).any(axis=(1, 3))
+    assert (before.dtype, np.argwhere(changed).tolist()) == (np.uint8, [[2, 0], [3, 0]])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tdtui import TdtuiError, load_world, parse_world
+from tdtui import TdtuiError, load_world, parse_world, solve
 
 CLEAN = "S.#.\n..H.\n#..G\n"
 KINDS = [
@@ -53,6 +53,13 @@ def kinds(world):
         "S 0.0 # 0.0\n0.0 0.0 H 0.0\n# 0.0 0.0 G",
         "```\n" + CLEAN + "```",
         "# Q1\n" + CLEAN,
+        "Start,,Wall,\n,,hole,\nWALL,,,goal",
+        "Maze,,,\nS,.,#,.\n.,.,H,.\n#,.,.,G",
+        "start floor wall floor\nfloor floor hole floor\nwall floor floor goal",
+        "S,0.00E+00,#,00\n.0,0.,H,0e0\n#,0,0,G",
+        "S.# \n  H \n#  G",
+        'From [7], week 3\n\n["SF#F", "FFHF", "#FFG"]\nsee [this]',
+        CLEAN + "\nS start\nG goal\n",
         "3 4\n" + CLEAN,
         "4x3\n\n" + CLEAN,
         "3\n4\n" + CLEAN,
@@ -120,23 +127,31 @@ def test_cell_flags_settle_digit_codes():
     [
         (
             "S..\n.Q.\n..G",
-            ["line 2, column 2", "`Q` is unknown", "# % X W (wall)", "--cell Q=hole", "[cells.Q]"],
+            ["line 2, column 2", "`Q` (1 cell) is unknown", "# % X W (wall)", "--cell Q=KIND", "[cells.Q]"],
         ),
-        ("TTT\nS..\n..G", ["line 1, column 1", "`T` is unknown"]),
+        ("TTT\nS..\n..G", ["line 1, column 1", "`T` (3 cells) is unknown"]),
         ("S..\n..\n..G", ["line 2 has 2 cells and the others 3"]),
-        ("0 0 1\n1 0 0", ["codes or rewards", "--cell 1=wall"]),
-        ("S. .\n.# G", ["is not one cell", "border of walls"]),
-        ("S...\n...G\nKDTP", ["line 3, column 1", "`K` is unknown"]),
-        ("S . .\n. . G\nwall pit wall", ["line 3", "`wall` is unknown"]),
+        ("0 0 1\n1 0 0", ["codes or rewards", "--cell 1=KIND"]),
+        ("S. .\n.# G", ["`S.`", "with spaces, or none"]),
+        ("S...\n...G\nKDTP", ["line 3, column 1", "`K` (1 cell), `D` (1 cell)"]),
+        ("S . .\n. . G\nwall pit wall", ["line 3", "`pit` (1 cell) is unknown"]),
         ("S..\n..G # the goal", ["line 2", "comment"]),
         ("S..-1\n....G", ["line 1, column 4", "one cell or two"]),
         ("1 S .\n2 . G\n3 . .", ["row numbers or rewards"]),
-        ("█████\n█S G█\n█████", ["`█` is unknown"]),
-        ('step_reward = -1\ngrid = """\nS.G\n"""', ["line 1 sets `step_reward`", "no `map =` line"]),
+        ("█████\n█S G█\n█████", ["`█` (12 cells) is unknown"]),
+        ('step_reward = -1\ngrid = """\nS.G\n"""', ["line 1 looks like a setting", "`map`"]),
         ("S..\n..G\n\nS.#\n..G", ["line 4", "second map"]),
+        ("Treasure,,\n,#,\nS,,G", ["line 1, column 1", "`Treasure` (1 cell) is unknown", "under a title"]),
+        ("S.AA\n.B.G", ["`A` (2 cells), `B` (1 cell) are unknown", "floor, wall, start, goal"]),
+        ("0.0e+00 1.0e+00\n2.0e+00 0.0e+00", ["codes or rewards"]),
+        ("noise = 0.2\n\nS.G", ["line 1 looks like a setting", "--slip"]),
+        ("S.G\n\nliving reward: -1", ["line 3 looks like a setting"]),
+        ("0.9\n0.2 0.1\n\nS,.,G\n.,.,.\n.,.,.", ["line 1", "looks like a setting"]),
+        ('{"rows": ["S.G"]}', ["JSON or YAML", "`S..#`"]),
+        ("rows:\n- [S, G]", ["JSON or YAML"]),
         ("\n \n", ["there is no map"]),
         ("##\n#G", ["nowhere to start"]),
-        ("S \x1b G", ["`\\x1b` is unknown"]),
+        ("S \x1b G", ["`\\x1b` (1 cell) is unknown"]),
         ("S 1e999", ["line 1, column 3", "must be a number from"]),
     ],
 )
@@ -166,3 +181,35 @@ def test_too_many_cells_are_refused():
 def test_an_unknown_world_suggests_the_nearest():
     with pytest.raises(TdtuiError, match="Did you mean `frozen-lake`"):
         load_world("frozenlak")
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol", "meaning", "value"),
+    [
+        ("S.F", "F", "goal", 0.95),
+        ("SCG", "C", "floor", 0.95),
+        ("S,-1,-1,+10\n-1,-1,-1,-1", "-1", "floor:-1", 7.075),
+    ],
+)
+def test_a_symbol_that_seems_to_mean_something_else_is_refused_with_a_fix_that_works(
+    text, symbol, meaning, value
+):
+    with pytest.raises(
+        TdtuiError, match=f"seems to mean something else.*`--cell {symbol}={meaning}`"
+    ) as error:
+        parse_world(text)
+    assert solve(parse_world(text, cells={symbol: meaning})).V[0, 0] == pytest.approx(value)
+    ours = str(error.value).rpartition("=")[2].strip("`.")
+    assert solve(parse_world(text, cells={symbol: ours})).V[0, 0] == 0
+
+
+def test_a_cell_is_what_the_eye_sees_as_one_character():
+    cells = {"🧑‍🚀": "start", "⬜": "floor", "🇫🇷": "goal"}
+    assert kinds(parse_world("🧑‍🚀⬜️⬜\n⬜️⬜️🇫🇷", cells=cells)) == ["start", *["floor"] * 4, "goal"]
+
+
+def test_a_maze_of_plus_and_minus_loads_once_they_are_walls():
+    text = "+-+-+\n|S G|\n+-+-+"
+    with pytest.raises(TdtuiError, match=r"`\+` .*`\|` .*`-` is floor, unless"):
+        parse_world(text)
+    assert parse_world(text, cells=dict.fromkeys("+-|", "wall")).acts.sum() == 2

@@ -59,7 +59,7 @@ def test_names_cannot_carry_escape_codes():
         (MAP + "[cells.g]\nreward = 3", "`g` is declared, but the map has `G`"),
         ('policy = ">"\n' + MAP, "the policy is 1×1 and the map 1×3"),
         ('policy = """\n>..\n"""\n' + MAP, "line 2, column 2: the policy needs an arrow for cell (0, 1)"),
-        ('name = "x"\nmap = """\nS..\n.?G\n"""', "line 4, column 2: `?` is unknown"),
+        ('name = "x"\nmap = """\nS..\n.?G\n"""', "line 4, column 2: `?` (1 cell) is unknown"),
         (MAP + "[cells.goal]\nreward = 3", "`goal` is declared, but the map has `G`"),
         ("map = 5", "must be text"),
     ],

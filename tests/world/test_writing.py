@@ -49,7 +49,7 @@ def test_what_is_saved_loads_back_as_the_same_world(world, changes):
 
 def test_a_bare_map_stays_bare_and_keeps_its_words():
     world = edits.painted(parse_world("My little maze\n\nS;.;.\n.;.;G\n\nby the window"), "wall", [1])
-    assert world_text(world) == "My little maze\n\nS;#;.\n.;.;G\n\nby the window\n"
+    assert world_text(world) == "My little maze\n\nS;#;.\n.;.;G\n\nby the window"
     assert world_text(edits.with_rule(world, "slip", "0.5")).startswith("# My little maze\n# by the window\n")
 
 
@@ -74,3 +74,35 @@ def test_deep_nesting_is_refused_at_once():
     for text in ("wind = " + "[" * 5000, "a." * 5000 + "a = 1"):
         with pytest.raises(TdtuiError, match="nested more than 20"):
             parse_world(f'map = "S"\n{text}')
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("From [1], week 3\n\n  S..\n  ..G\n\nsee [this]\n", "From [1], week 3\n\n  S#.\n  ..G\n\nsee [this]\n"),
+        ("2 3\ns,,\n,,g", "2 3\ns,#,\n,,g"),
+        (",0,1,2\n0,S,0,0\n1,0,0,G", ",0,1,2\n0,S,#,0\n1,0,0,G"),
+        ('MAPS = [\n  "SFF",  # S is here\n  "FFG"]', 'MAPS = [\n  "S#F",  # S is here\n  "FFG"]'),
+        ("S  0.0  -1\n0  0    +1", "S    #  -1\n0  0    +1"),
+        ("S  X\nXXXG", "SX X\nXXXG"),
+        ("map = [\n 'S..', # a\n # b\n '..G',\n] # c\nslip = '2/3'",
+         "map = [\n 'S#.', # a\n # b\n '..G',\n] # c\nslip = '2/3'"),
+        ('map = [["S", ".", 5], # a\n [".", ".", -1]]', 'map = [["S", "#", 5], # a\n [".", ".", -1]]'),
+    ],
+)  # fmt: skip
+def test_painting_changes_that_cell_and_nothing_else(before, after):
+    assert world_text(edits.painted(parse_world(before), "wall", [1])) == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# one\nmap = [\n 'S..', # two\n # three\n '..G',\n] # four\nwind = [\n 0, # five\n 1, # six\n 0]",
+        'one [a]\n\n[\n "S..",  # two\n # three\n "..G",\n]\nfour five six',
+    ],
+)
+@pytest.mark.parametrize(("rows", "columns"), [(2, 3), (3, 4)])
+def test_every_note_survives_a_new_size_and_new_rules(text, rows, columns):
+    world = edits.resized(edits.with_rule(parse_world(text), "wind", "2 0 1"), rows, columns)
+    written = world_text(edits.painted(world, "+5", [1]))
+    assert [word for word in ("one", "two", "three", "four", "five", "six") if word not in written] == []

@@ -41,9 +41,9 @@ def any_of(method: Method, bits: int, draw: int) -> int:
 def choose(
     method: Method, world: Dynamics, tables: Tables, s: int, explore_below: int, draw: int
 ) -> tuple[int, int]:
-    """An ε-greedy action, or one from π, and the reason for it."""
+    """With chance ε any action, or else a greedy one or one of π's. And the reason for it."""
     follows_policy = method.rule == TD0
-    if not follows_policy and draw < explore_below:
+    if draw < explore_below:
         return remainder(draw, world.action_count[s]), EXPLORING
     bits = tables.greedy[s]
     if bits & (bits - 1) == 0:

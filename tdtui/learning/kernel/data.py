@@ -119,6 +119,8 @@ class Position(NamedTuple):
     episode_return: float
     bucket: int
     bucket_return: float
+    cut_off: int  # episodes that a time limit ended
+    cut_off_return: float  # their returns, summed
 
 
 class Log(NamedTuple):

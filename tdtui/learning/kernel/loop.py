@@ -108,7 +108,8 @@ def take_steps(
     assert tables.visits.shape[1] == method.actions
     assert log.facts.shape[1] == FACTS
     assert log.numbers.shape[1] == NUMBERS
-    step, episodes, began, start, s, a, why, drawn, alpha, epsilon, earned, bucket, bucket_return = position
+    step, episodes, began, start, s, a, why, drawn, alpha, epsilon, earned = position[:11]
+    bucket, bucket_return, cut_off, cut_off_return = position[11:]
     explore_below = int(epsilon * DRAWS)
     deadline = began + world.max_steps
     used = noticed = 0
@@ -195,6 +196,8 @@ def take_steps(
         if events & ENDED:
             episodes += 1
             bucket_return += earned
+            if events & TRUNCATED:
+                cut_off, cut_off_return = cut_off + 1, cut_off_return + earned
             if episodes == log.bucket_ends[bucket]:
                 log.bucket_returns[bucket] = bucket_return
                 log.bucket_steps[bucket] = step
@@ -212,6 +215,20 @@ def take_steps(
                 break
     drawn += used
     reached = Position(
-        step, episodes, began, start, s, a, why, drawn, alpha, epsilon, earned, bucket, bucket_return
+        step,
+        episodes,
+        began,
+        start,
+        s,
+        a,
+        why,
+        drawn,
+        alpha,
+        epsilon,
+        earned,
+        bucket,
+        bucket_return,
+        cut_off,
+        cut_off_return,
     )
     return reached, noticed

@@ -28,6 +28,9 @@ class WrongUpdate(AssertionError):
         super().__init__(message)
         self.causes = causes
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.causes), vars(self)
+
 
 def _sizes(space: Space[Any]) -> tuple[int, ...]:
     if isinstance(space, Discrete) and space.start >= 0:

@@ -18,13 +18,14 @@ from tdtui.settings import Algorithm, Settings
 from tdtui.teaching.checker.matching import Finding, Seen
 from tdtui.teaching.checker.report import Names
 from tdtui.teaching.checker.table import Snapshot
+from tdtui.teaching.document import Document
 from tdtui.teaching.figures import figure
 from tdtui.teaching.lineup import Lineup
-from tdtui.textfile import user_path, write_text
+from tdtui.textfile import check_format, user_path, write_text
 from tdtui.world import events
 from tdtui.world.cells import Kind
 from tdtui.world.env import GridEnv
-from tdtui.world.gym import action_order, env_name, import_env
+from tdtui.world.gym import env_name, import_env
 from tdtui.world.model import World
 from tdtui.world.table import table_world
 
@@ -43,7 +44,7 @@ class Recording:
         actions: int,
     ) -> None:
         self.env, self.first, self.states, self.actions = env, first, states, actions
-        self.settings = Settings(algorithm, gamma=gamma)
+        self.settings = Settings(gamma=gamma).changed({"algorithm": algorithm})
         self.kept: list[Seen] = []
         self.note = ""
 
@@ -73,7 +74,7 @@ class Recording:
     def _world(self) -> World | None:
         """The env as a world, if it is one that tdtui knows or can import."""
         inner = self.env.unwrapped
-        if isinstance(inner, GridEnv) and (len(inner.world.layout),) == self.states:
+        if isinstance(inner, GridEnv) and (max(inner.world.observations) + 1,) == self.states:
             return inner.world
         with suppress(TdtuiError):
             return import_env(self.env)
@@ -84,14 +85,13 @@ class Recording:
         world = self._world
         if world is None or (world.imported and not world.imported.slices):
             return Names(str, str)
-        order, state_of = action_order(self.env, world), self._numbering(world)
+        order, state_of = world.action_names, self._numbering(world)
         return Names(
             lambda s: f"{s} at {world.place(state_of[s])}", lambda a: f"{a} ({order[a % len(order)]})"
         )
 
     def _numbering(self, world: World) -> dict[int, int]:
-        observations = world.imported.observations if world.imported else range(len(world.layout))
-        return {observation: state for state, observation in enumerate(observations)}
+        return {observation: state for state, observation in enumerate(world.observations)}
 
     def _flat(self, state: Any) -> int:
         return int(np.ravel_multi_index(state, self.states)) if isinstance(state, tuple) else int(state)
@@ -121,11 +121,10 @@ class Recording:
             self.settings.algorithm.learns_q and any(cell.kind is Kind.EXIT for cell in world.cells_used)
         ):
             world = self._world_as_seen()
-        state_of, order = self._numbering(world), action_order(self.env, world)
+        state_of = self._numbering(world)
 
         def index(state: int, a: int) -> int:
-            actions = world.actions(state)
-            return 0 if actions[0].is_exit else actions.index(order[a % len(order)])
+            return 0 if world.actions(state)[0].is_exit else world.action_order[a] % len(world.moves)
 
         first = opening(world, self.settings.changed({"alpha": min(self.kept[0].alpha, 1)}))
         table = np.zeros(first.tables.Q.shape)
@@ -152,9 +151,7 @@ class Recording:
     def save(self, path: str | os.PathLike[str], overwrite: bool) -> None:
         from tdtui.teaching.saved import saved_text
 
-        write_text(
-            user_path(path),
-            saved_text(Lineup((self._as_run(),)), note=self.note),
-            overwrite,
-            "pass overwrite=True",
-        )
+        check_format(user_path(path), "tdtui", "json")
+        run = self._as_run()
+        text = saved_text(Lineup((run,), Document.of(run.world)), note=self.note)
+        write_text(user_path(path), text, overwrite, "pass overwrite=True")

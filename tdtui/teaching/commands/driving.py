@@ -57,7 +57,7 @@ def _some_slip(session: Session, action: str) -> str:
     """The ways take turns, so that the run stays the same on a replay."""
     world = session.world
     chosen = [move for move in world.moves if str(move) == action.lower()]
-    ways = [course.move for move in chosen for course in courses(world, move) if course.move is not move]
+    ways = [course.move for move in chosen for course in courses(world, move) if course.move != move]
     return str(ways[session.run.steps % len(ways)]) if ways else action
 
 

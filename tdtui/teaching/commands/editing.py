@@ -1,6 +1,7 @@
 """Commands that change the world. What has been learnt is kept, and rewinding crosses the change."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -9,38 +10,42 @@ from tdtui.learning.background import Job, awaited, in_background
 from tdtui.learning.changes import Rebuild
 from tdtui.quantities import whole
 from tdtui.settings import SETTINGS
-from tdtui.teaching.commands.registry import HOW_TO_FORCE, cell_named, command, switch
-from tdtui.teaching.editor import stamp_of
+from tdtui.teaching.commands.registry import cell_named, command, is_forced, switch
+from tdtui.teaching.document import stamp_of
+from tdtui.teaching.scene import Scene
 from tdtui.teaching.session import Session
-from tdtui.textfile import user_path, write_text
+from tdtui.textfile import user_path
 from tdtui.world import edits
 from tdtui.world.edits import BRUSHES, RULES
 from tdtui.world.load import load_world
-from tdtui.world.model import Overrides, World
+from tdtui.world.model import World
 
 
-def _rebuilding(session: Session, world: World) -> Job[None]:
+def _rebuilding(session: Session) -> Job[None]:
+    """Put the runs in the document's world, from this step on."""
     session.stop_evaluating()
+    world, old = session.document.world, session.world
+    if edits.is_same(world, old) and (world.name, world.description) == (old.name, old.description):
+        return
     yield from session.levelling()
     for run in session.lineup.runs:
         yield from session.solving_policy(world, run.settings)
     session.before_changing()
-    if session.selected is not None:
-        row, col = session.world.position(session.selected)
-        session.selected = world.state(min(row, world.shape[0] - 1), min(col, world.shape[1] - 1))
     for run in session.lineup.runs:
         run.change(Rebuild(world))
-    session.editor.latest = world
+
+
+def _changing(session: Session, change: Callable[[], None]) -> Job[None]:
+    picked = None if session.selected is None else session.shown_world.position(session.selected)
+    change()
+    if picked:
+        world = session.document.world
+        session.selected = world.state(min(picked[0], world.shape[0] - 1), min(picked[1], world.shape[1] - 1))
+    return _rebuilding(session)
 
 
 def _editing(session: Session, world: World) -> Job[None]:
-    if not edits.is_same(world, before := _world(session)):
-        yield from _rebuilding(session, world)
-        session.editor.remember(before)
-
-
-def _world(session: Session) -> World:
-    return session.learners.leader.world
+    return _changing(session, partial(session.document.edit, world))
 
 
 def _states(session: Session, words: tuple[str, ...]) -> list[int]:
@@ -52,15 +57,15 @@ def _states(session: Session, words: tuple[str, ...]) -> list[int]:
         cell_named(session, part) for part in ([numbers[:2], numbers[2:]] if len(numbers) == 4 else [numbers])
     ]
     for corner in corners:
-        session.world.state(*corner)
+        session.document.world.state(*corner)
     if is_line:
         count = 1 + max(abs(start - end) for start, end in zip(corners[0], corners[-1], strict=True))
         return [
-            session.world.state(*cell)
+            session.document.world.state(*cell)
             for cell in np.linspace(corners[0], corners[-1], count).round().astype(int).tolist()
         ]
     rows, columns = (range(min(ends), max(ends) + 1) for ends in zip(*corners, strict=True))
-    return [session.world.state(row, col) for row in rows for col in columns]
+    return [session.document.world.state(row, col) for row in rows for col in columns]
 
 
 @command("edit [on|off]")
@@ -71,19 +76,25 @@ def edit(session: Session, state: str | None = None) -> None:
         edits.check_editable(session.world)
     session.stop_evaluating()
     session.pause()
-    session.editing, session.manual = is_on, False
-    session.selected = (
-        (session.run.now.position.state if session.selected is None else session.selected) if is_on else None
+    row, col = session.shown_world.position(
+        Scene(session, session.run).now.position.state if session.selected is None else session.selected
     )
+    session.editing, session.manual = is_on, False
+    rows, columns = session.shown_world.shape
+    session.selected = session.shown_world.state(min(row, rows - 1), min(col, columns - 1)) if is_on else None
+    if not is_on and not edits.is_same(session.world, session.document.world):
+        session.say(
+            "At this step the run is in an earlier version of the world. Press r to restart in the edited one."
+        )
 
 
 @command("paint BRUSH [[line] ROW COL [ROW COL]]", BRUSHES)
 def paint(session: Session, brush: str, *cells: str) -> Job[None]:
     """Paint cells: wall, floor, start, goal, hole, cliff, +5, floor:-3, or an arrow of π such as right or any"""
-    world, states = _world(session), _states(session, cells)
+    world, states = session.document.world, _states(session, cells)
     draw = edits.with_arrow if edits.is_arrow(world, brush) else edits.painted
     edited = draw(world, brush, states)
-    session.editor.brush = brush.lower()
+    session.document.brush = brush.lower()
     return _editing(session, edited)
 
 
@@ -94,86 +105,69 @@ def resize(session: Session, *size: str) -> Job[None]:
     if len(sides) != 2:
         raise TdtuiError("give the rows and the columns, as in `resize 6 9`.")
     return _editing(
-        session, edits.resized(_world(session), *(whole(side, "a side", 1, 10**6) for side in sides))
+        session, edits.resized(session.document.world, *(whole(side, "a side", 1, 10**6) for side in sides))
     )
 
 
 @command("rule NAME VALUE", RULES)
 def rule(session: Session, name: str, *value: str) -> Job[None]:
     """Change a rule of the world: step-reward, bump-reward, slip, slip-to, wind, gusts, moves or max-steps"""
-    return _editing(session, edits.with_rule(_world(session), name, " ".join(value)))
+    return _editing(session, edits.with_rule(session.document.world, name, " ".join(value)))
 
 
 @command("wind up|down", ["up", "down"])
 def wind(session: Session, way: str) -> Job[None]:
     """Make the wind in the picked cell's column stronger or weaker"""
-    pushes = list(_world(session).wind)
+    pushes = list(session.document.world.wind)
     pushes[cell_named(session, ())[1]] += look_up(way, {"up": 1, "down": -1}, "way")
     return rule(session, "wind", *map(str, pushes))
-
-
-def _swapping(session: Session, source: list[World], other: list[World], what: str) -> Job[None]:
-    if not source:
-        raise TdtuiError(f"there is no edit to {what}.")
-    before = _world(session)
-    yield from _rebuilding(session, source[-1])
-    source.pop()
-    other.append(before)
 
 
 @command("unedit")
 def unedit(session: Session) -> Job[None]:
     """Undo the last edit"""
-    return _swapping(session, session.editor.done, session.editor.undone, "undo")
+    return _changing(session, session.document.undo)
 
 
 @command("redo")
 def redo(session: Session) -> Job[None]:
     """Make an undone edit again"""
-    return _swapping(session, session.editor.undone, session.editor.done, "redo")
+    return _changing(session, session.document.redo)
 
 
 @command("write [FILE] [force]", writes=True)
-def write(session: Session, name: str | None = None, force: str = "") -> None:
+def write(session: Session, name: str | None = None, force: str | None = None) -> None:
     """Save the world to its file, or to a new one"""
-    from tdtui.world.writer import world_text
+    from tdtui.teaching.saved.autosave import release
 
-    # The latest edits, even if the run has been rewound to before them.
-    editor, world = session.editor, session.editor.latest
-    edits.check_editable(world)
+    document = session.document
     name, force = (None, name) if name == "force" else (name, force)
-    path = editor.path if name is None else user_path(name).absolute()
+    path = document.path if name is None else user_path(name).absolute()
     if path is None:
         raise TdtuiError("this world has no file of your own yet. Name one, as in `write my-world.toml`.")
-    # Its own file is replaced without asking, unless that has changes which were never loaded.
-    is_own = path == editor.path and stamp_of(path) == editor.read
-    text = world_text(replace(world, text=editor.saved.text, overrides=editor.saved.overrides))
-    write_text(path, text, is_own or force == "force", HOW_TO_FORCE)
-    editor.in_step_with(replace(world, text=text, overrides=Overrides()), path)
-    session.say(f"Saved {printable(path.name)}.")
+    document.write(path, is_forced(force))
+    release(document.auto_save)
+    flags = " ".join(document.saved.overrides.flags())
+    session.say(
+        f"Saved {document.name}." + (f" The flags are not in it: {printable(flags)}" if flags else "")
+    )
 
 
 @command("reload")
 def reload(session: Session) -> Job[None]:
     """Read the world's file again, keeping what has been learnt"""
-    editor = session.editor
-    path, before = editor.path, editor.saved
+    document = session.document
+    path, before = document.path, document.saved
     if path is None:
         raise TdtuiError("this world has no file of your own to reload.")
-    editor.seen = stamp_of(path)
+    document.seen = stamp_of(path)
     session.activity = "reloading"
     world = yield from awaited(in_background(lambda: load_world(path, **vars(before.overrides))))
-    world, current = replace(world, source=before.source), _world(session)
-    news = (
-        f"Reloaded {printable(path.name)}."
-        + " Your unsaved edits are one `unedit` away." * editor.has_unsaved_edits
-    )
-    if not edits.is_same(world, current) or (world.name, world.description) != (
-        current.name,
-        current.description,
-    ):
-        yield from _rebuilding(session, world)
-        editor.remember(current)
+    news = f"Reloaded {document.name}."
+    if document.has_unsaved_edits:
+        news += " Your unsaved edits are one `unedit` away."
+    document.saved = world
+    yield from _editing(session, world)
     changed = [
         each
         for each in SETTINGS
@@ -183,5 +177,4 @@ def reload(session: Session) -> Job[None]:
         run.retune({each.name: each.shown(world.settings) for each in changed if not each.restarts})
     if restarting := [f"{each.name} {each.shown(world.settings)}" for each in changed if each.restarts]:
         news += f" The run goes on; `set {' '.join(restarting)}` would start again."
-    editor.in_step_with(world, path)
     session.say(news)

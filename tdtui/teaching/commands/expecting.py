@@ -47,7 +47,7 @@ def _earns(scene: Scene) -> float:
     """The exact return of the policy that the run aims at, exploring as it does."""
     now = scene.now
     exact = policy_values(
-        now.world, scene.target.solve().exact.arrows, now.settings.gamma, now.position.epsilon * now.learns_q
+        now.world, scene.target.solve().exact.arrows, now.settings.gamma, now.position.epsilon
     )
     return float(exact.values[now.world.starts].mean())
 

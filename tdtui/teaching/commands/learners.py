@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from tdtui.errors import TdtuiError, by_name, look_up
 from tdtui.learning.background import Job, awaited, in_background
-from tdtui.learning.moment import Moment, first_moment
 from tdtui.learning.run import FOREVER, Run
 from tdtui.quantities import counted, whole
-from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, find_setting
+from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, find_setting, unused
 from tdtui.teaching.commands.moving import travelling
 from tdtui.teaching.commands.registry import command, pairs
+from tdtui.teaching.document import Document
+from tdtui.teaching.evaluation import evaluation_summary, greedy_only
 from tdtui.teaching.lineup import Unit
 from tdtui.teaching.session import Session
 from tdtui.world.bundled import bundled_names
@@ -49,6 +48,8 @@ def set_(session: Session, *words: str) -> Job[None]:
         session.before_changing()
         for run in runs:
             run.retune(changes)
+    if idle := unused(changes, [run.settings for run in session.lineup.runs]):
+        session.say(f"{session.notice.text if session.notice else ''} Note: {idle[0]}".strip())
 
 
 @command("algorithm NAME", list(Algorithm))
@@ -57,7 +58,7 @@ def algorithm(session: Session, name: str) -> Job[None]:
     session.stop_evaluating()
     settings = session.run.now.settings.changed({"algorithm": name, **PLAIN})
     if settings != session.run.now.settings or len(session.lineup.runs) > 1:
-        runs = yield from session.new_runs(session.world, [session.thawed(settings)])
+        runs = yield from session.new_runs(session.document.world, [session.thawed(settings)])
         session.replace(runs, f"Now {settings.label}.")
 
 
@@ -77,7 +78,12 @@ def world(session: Session, *words: str) -> Job[None]:
     opened = yield from awaited(in_background(load))
     settings = replace(opened.settings, seed=session.run.settings.seed)
     runs = yield from session.new_runs(opened, [settings])
-    session.replace(runs, f"Opened {opened.name}.", is_new_world=True)
+    from tdtui.teaching.saved.autosave import rescued
+
+    document, news = Document.of(opened), f"Opened {opened.name}."
+    if rescued(document):
+        news += " It has edits that were never saved: `:recover` gets them back."
+    session.replace(runs, news, document)
 
 
 @command("restart")
@@ -86,10 +92,10 @@ def restart(session: Session) -> Job[None]:
     return session.restarting({})
 
 
-@command("undo")
-def undo(session: Session) -> None:
-    """Get back the run that a restart or a change replaced"""
-    session.undo()
+@command("undo [edits]")
+def undo(session: Session, what: str | None = None) -> None:
+    """Get back the run that a restart or a change replaced; `edits` goes to a world with unsaved ones"""
+    session.undo(to_edits=what is not None and look_up(what, {"edits": True}, "thing to undo"))
 
 
 @command("compare ALGORITHM|NAME VALUE|off", [*Algorithm, "alpha 0.1", "epsilon 0.2", "seed 1", "off"])
@@ -107,7 +113,7 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
         raise TdtuiError("a frozen policy can't be compared. Choose an algorithm first.")
     if leader.history.changes or leader.history.given:
         # The second learner would have had none of the first one's changes.
-        runs = yield from session.new_runs(session.world, [settings, settings.changed(changes)])
+        runs = yield from session.new_runs(session.document.world, [settings, settings.changed(changes)])
         session.replace(runs, "Both start from step 0.")
     else:
         (other,) = yield from session.new_runs(session.world, [settings.changed(changes)])
@@ -141,18 +147,9 @@ def freeze(session: Session) -> Job[None]:
     """Fix the greedy policy as π, and evaluate it with TD(0)"""
     session.stop_evaluating()
     now = session.run.now
-    settings = replace(now.settings.changed({"algorithm": "td0", **PLAIN}), policy=Policy.FROZEN)
+    settings = replace(now.settings.changed({"algorithm": "td0", **PLAIN}), epsilon=0.0, policy=Policy.FROZEN)
     runs = yield from session.new_runs(now.world, [settings], now.greedy())
     session.replace(runs, "TD(0) now evaluates the frozen policy.")
-
-
-def _greedy_only(now: Moment) -> Moment:
-    tables = now.copy().tables._replace(greedy=now.greedy().copy())
-    tables.changed_at[:] = 0
-    # A greedy loop would otherwise go round for a million steps.
-    limit = min(now.world.max_steps, max(20 * int(now.world.acts.sum()), 200))
-    world = replace(now.world, max_steps=limit)
-    return first_moment(world, replace(now.settings, alpha=0.0, epsilon=0.0, policy=Policy.FROZEN), tables)
 
 
 @command("evaluate [N|off]", ["100", "off"])
@@ -166,7 +163,7 @@ def evaluate(session: Session, count: str | None = None) -> Job[None]:
     episodes = None if count is None else whole(count, "N", 1)
     session.stop_evaluating()
     session.put_aside = lineup = session.lineup
-    runs = tuple(Run.starting_at(_greedy_only(run.now), session.mode) for run in lineup.runs)
+    runs = tuple(Run.starting_at(greedy_only(run.now), session.mode) for run in lineup.runs)
     if episodes is None:
         session.lineup = replace(lineup, runs=runs)
         session.say("Greedy, with learning off. Press space or p to watch, and l to go back.")
@@ -174,10 +171,7 @@ def evaluate(session: Session, count: str | None = None) -> Job[None]:
     session.lineup = replace(lineup, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
     yield from travelling(session, FOREVER, episodes)
     session.stop_evaluating()
-    session.say(f"{counted(episodes, 'greedy episode')}, learning off: {'; '.join(map(_means, runs))}.")
-
-
-def _means(run: Run) -> str:
-    mean = np.average(run.curve.returns, weights=np.diff(run.curve.episodes, prepend=0))
-    cut_off = " (the last hit the time limit)" if run.now.recent(1)[0].truncated else ""
-    return f"mean undiscounted return {mean:.4g} in {run.steps / run.episodes:.4g} steps{cut_off}"
+    said = [evaluation_summary(run, session.world) for run in runs]
+    if len(runs) > 1:
+        said = [f"{session.label(run)}: {text}" for run, text in zip(lineup.runs, said, strict=True)]
+    session.say(f"{counted(episodes, 'greedy episode')}, learning off: {' '.join(said)}")

@@ -1,10 +1,11 @@
 """Commands that hold a step back, so that a class can predict it."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from tdtui.errors import TdtuiError
 from tdtui.learning.kernel.data import Given
-from tdtui.quantities import last_place, number
+from tdtui.quantities import number
 from tdtui.teaching.commands.registry import command, switch
 from tdtui.teaching.figures import figure
 from tdtui.teaching.reveal import Phase, Reveal
@@ -113,6 +114,14 @@ def _problem(session: Session, reveal: Reveal) -> Problem:
     )
 
 
+def _rounding(answer: float, exact: float) -> float:
+    """How far rounding can move `exact`, to as many significant digits as the answer has, and two at least."""
+    if not exact:
+        return 1e-12
+    digits = max(len(Decimal(repr(answer)).normalize().as_tuple().digits), 2)
+    return 0.5 * 10.0 ** (Decimal(exact).adjusted() - digits + 1) + 1e-12
+
+
 @command("answer [NUMBER]")
 def answer(session: Session, text: str | None = None) -> None:
     """Answer the quiz's question"""
@@ -123,9 +132,8 @@ def answer(session: Session, text: str | None = None) -> None:
     value, step = number(text or "nothing", "the answer"), reveal.step
     # Allow for the four digits that the question shows, and for an answer rounded to two or more.
     shown = 5e-4 * (abs(step.old) + step.alpha * abs(step.ahead))
-    tolerance = shown + min(last_place(text), 0.05 * abs(value)) + 1e-12
-    is_right = abs(value - step.new) <= tolerance
-    found = causes(_problem(session, reveal), value, tolerance)
+    is_right = abs(value - step.new) <= shown + _rounding(value, step.new)
+    found = causes(_problem(session, reveal), value, shown + _rounding(value, value))
     session.score = session.score[0] + is_right, session.score[1] + 1
     _take(session, reveal)
     verdict = f"Right: {figure(step.new)}." if is_right else f"Not {text}, but {figure(step.new)}."

@@ -15,7 +15,6 @@ from tdtui.teaching.session import Session
 
 Handler = Callable[..., Job[None] | None]
 H = TypeVar("H", bound=Handler)
-HOW_TO_FORCE = "add the word `force`"
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def parse(text: str) -> list[Call]:
 def cell_named(session: Session, words: Sequence[str]) -> tuple[int, int]:
     """`2 4`, `2,4` or `(2, 4)`; with no words, the picked cell."""
     if not words and session.selected is not None:
-        return session.world.position(session.selected)
+        return session.shown_world.position(session.selected)
     imported = session.world.imported
     if imported and len(words) == 1 and (observation := words[0].lstrip("#")).isdecimal():
         return session.world.position(
@@ -110,8 +109,8 @@ def cell_named(session: Session, words: Sequence[str]) -> tuple[int, int]:
     if not found:
         raise TdtuiError("name a cell by its row and column, as in `2 4`, or pick one first.")
     # In a world with slices, a row is one of the slice on screen.
-    rows = session.world.shown_shape[0]
-    top = session.world.slice_top(session.world.position(Scene(session, session.run).in_view)[0])
+    world = session.shown_world
+    rows, top = world.shown_shape[0], world.slice_top(world.position(Scene(session, session.run).in_view)[0])
     return int(found[1]) + top * (0 <= int(found[1]) < rows), int(found[2])
 
 
@@ -125,3 +124,9 @@ def pairs(words: Sequence[str]) -> dict[str, str]:
 
 def switch(word: str | None, current: bool) -> bool:
     return not current if word is None else look_up(word, {"on": True, "off": False}, "switch")
+
+
+def is_forced(word: str | None) -> bool:
+    if word is not None and word.lower().lstrip("-") != "force":
+        raise TdtuiError(f"{quoted(word)} doesn't fit. Put a name with spaces in quotes.")
+    return word is not None

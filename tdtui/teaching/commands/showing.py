@@ -44,7 +44,7 @@ def panel(session: Session, name: str | None = None) -> None:
 @command("inspect [ROW COL|WAY|off]", ["off"], only_shows=True)
 def inspect(session: Session, *words: str) -> None:
     """Look into a cell"""
-    world, word = session.world, " ".join(words).lower()
+    world, word = session.shown_world, " ".join(words).lower()
     if word == "off":
         session.selected = None
         session.panel = Panel.STEP

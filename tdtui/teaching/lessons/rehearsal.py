@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from tdtui.errors import TdtuiError, at, quoted, suggestion
 from tdtui.learning.engine import Compile
@@ -35,7 +36,12 @@ def _confined(call: Call, lesson: Lesson) -> Call:
         if not source[4:].lower().startswith(("frozenlake", "cliffwalking", "taxi")) or ":" in source[4:]:
             raise TdtuiError(f"a lesson can't run the code of {quoted(source)}. Use a lake, a cliff or Taxi.")
         return call
-    path = lesson.folder.absolute() / source
+    folder = Path(os.path.realpath(lesson.folder))
+    path = folder / source
+    if "\0" in source or folder not in Path(os.path.realpath(path)).parents:
+        raise TdtuiError(
+            f"a lesson reads only files in its own folder, and {quoted(source)} is outside. Copy it there."
+        )
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         hint = suggestion(source, bundled_names()) if name == "world" else "Put it there."
         raise TdtuiError(f"{quoted(source)} is not a file beside the lesson. {hint}")
@@ -43,10 +49,13 @@ def _confined(call: Call, lesson: Lesson) -> Call:
 
 
 def _perform(session: Session, call: Call) -> None:
-    run, first = session.run, session.run.steps
+    """Counts the steps of every run, since a command can bring in new ones."""
+    first = {run: run.steps for run in session.lineup.runs}
     for _ in call.job(session):
-        if run.steps - first > MOST_STEPS_A_COMMAND:
-            raise TdtuiError(f"this goes on for over {MOST_STEPS_A_COMMAND:,} steps. Ask for less.")
+        for run in session.lineup.runs:
+            first[run] = min(first.get(run, run.steps), run.steps)
+            if run.steps - first[run] > MOST_STEPS_A_COMMAND:
+                raise TdtuiError(f"this goes on for over {MOST_STEPS_A_COMMAND:,} steps. Ask for less.")
 
 
 def _check_caption(slide: Slide) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tdtui.learning.engine import Compile
-from tdtui.teaching.editor import Editor
+from tdtui.teaching.document import Document
 from tdtui.teaching.session import Session
 
 _RUNS = ("lineup", "put_aside")
@@ -19,6 +19,8 @@ def stage_of(session: Session) -> dict[str, Any]:
 def show_slide(session: Session, index: int) -> None:
     presenter = session.presenter
     assert presenter is not None
+    if session.document.has_unsaved_edits:
+        session.shelf.put(session.learners)
     vars(session).update(_copied(presenter.stages[index], session.mode))
     presenter.index, presenter.is_off_script, session.notice = index, False, None
 
@@ -28,7 +30,7 @@ def _copied(stage: dict[str, Any], mode: Compile) -> dict[str, Any]:
     for name in filter(stage.get, _RUNS):
         lineup = stage[name].forked(checkpoints=200)
         # Without its path, the world can neither reload under the lecturer nor be saved over.
-        copies[name] = replace(lineup, editor=Editor.of(replace(lineup.leader.world, path=None)))
+        copies[name] = replace(lineup, document=Document(lineup.document.world, lineup.document.world))
         for run in lineup.runs:
             run.learner.mode = mode
     return stage | copies

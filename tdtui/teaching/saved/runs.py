@@ -1,5 +1,6 @@
 """One run as plain data, and back. All that is read is checked: the compiled loop trusts its indexes."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,30 +18,12 @@ from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import all_actions
 from tdtui.world.model import World
-from tdtui.world.parse import parse_world
-from tdtui.world.table import own_numbering, table_world
-from tdtui.world.writer import world_text
 
 
-def _world_record(world: World) -> dict[str, Any]:
-    if world.imported is None:
-        return {"name": world.name, "text": world_text(world)}
-    table, starts = own_numbering(world.imported)
-    is_taxi = bool(world.imported.slices)
-    return {"name": world.name, "P": table, "starts": starts, "max_steps": world.max_steps, "taxi": is_taxi}
-
-
-def _world_from(record: Any) -> World:
-    if "text" in record:
-        return parse_world(record["text"], record["name"])
-    limit = whole(record["max_steps"], "max_steps", 1)
-    return table_world(record["name"], record["P"], record["starts"], limit, bool(record["taxi"]))
-
-
-def _change_record(change: Change) -> dict[str, Any]:
+def _change_record(change: Change, number_of: Callable[[World], int]) -> dict[str, Any]:
     if isinstance(change, Retune):
         return {"set": {find_setting(name).name: str(value) for name, value in change.changes.items()}}
-    return {"place": change.state} if isinstance(change, Place) else {"world": _world_record(change.world)}
+    return {"place": change.state} if isinstance(change, Place) else {"world": number_of(change.world)}
 
 
 def _start_record(first: Moment) -> dict[str, Any]:
@@ -54,14 +37,17 @@ def _start_record(first: Moment) -> dict[str, Any]:
     return record
 
 
-def run_record(run: Run) -> dict[str, Any]:
+def run_record(run: Run, number_of: Callable[[World], int]) -> dict[str, Any]:
+    """`number_of` gives the place of a world in the file's list of them."""
     history, first = run.history, run.history.checkpoints[0]
     entries: list[dict[str, Any]] = []
     for step in sorted({*history.changes, *history.given}):
-        entries += [{"after": step, **_change_record(change)} for change in history.changes.get(step, ())]
+        entries += [
+            {"after": step, **_change_record(change, number_of)} for change in history.changes.get(step, ())
+        ]
         entries += [{"after": step, "transition": list(history.given[step])}] if step in history.given else []
     return {
-        "world": _world_record(first.world),
+        "world": number_of(first.world),
         "settings": settings_record(first.settings),
         "start": _start_record(first),
         "step": run.steps,
@@ -106,8 +92,8 @@ def _given_from(fields: Any, world: World, settings: Settings) -> Given:
     return given
 
 
-def run_from(record: Any, mode: Compile) -> Run:
-    world, settings = _world_from(record["world"]), settings_from(record["settings"])
+def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
+    world, settings = worlds[record["world"]], settings_from(record["settings"])
     run = Run.starting_at(_first_moment(world, settings, record["start"]), mode)
     history, step = run.history, 0
     for entry in record["history"]:
@@ -119,7 +105,7 @@ def run_from(record: Any, mode: Compile) -> Run:
         elif "place" in entry:
             history.add(step, Place(world.standing_state(*world.position(whole(entry["place"], "a state")))))
         elif "world" in entry:
-            world = _world_from(entry["world"])
+            world = worlds[entry["world"]]
             require(not world.imported and not run.world.imported)
             history.add(step, Rebuild(world))
         else:

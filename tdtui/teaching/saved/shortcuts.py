@@ -3,36 +3,21 @@
 They are no part of the format: those of another version of the loop are ignored, and the run is replayed.
 """
 
-import zlib
-from base64 import b64decode, b64encode
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tdtui.learning.kernel import FINGERPRINT
 from tdtui.learning.kernel.data import LOG_LENGTH, UNDECIDED, Position, Tables
 from tdtui.learning.moment import Moment
 from tdtui.learning.run import FOREVER, Run
-from tdtui.teaching.saved.values import require, settings_from, settings_record
+from tdtui.teaching.saved.values import packed, require, settings_from, settings_record, unpacked
 from tdtui.world.edits import all_actions
 
 # Up to here, a replay is as quick as reading checkpoints.
 WORTH_KEEPING = 100_000
 MOST_BYTES = 1_000_000
-
-
-def _packed(array: NDArray[Any]) -> str:
-    return b64encode(zlib.compress(array.astype(array.dtype.newbyteorder("<")).tobytes(), 1)).decode()
-
-
-def _unpacked(text: str, like: NDArray[Any]) -> NDArray[Any]:
-    try:
-        data = zlib.decompressobj().decompress(b64decode(text), like.nbytes + 1)
-    except zlib.error:
-        data = b""
-    return np.frombuffer(data, like.dtype.newbyteorder("<")).astype(like.dtype).reshape(like.shape)
 
 
 def _can_have_shortcuts(run: Run) -> bool:
@@ -50,13 +35,13 @@ def shortcuts_of(run: Run) -> dict[str, Any] | None:
         {
             "settings": settings_record(moment.settings),
             "position": list(moment.position),
-            "arrays": [_packed(array) for array in (*moment.tables, moment.log.facts, moment.log.numbers)],
+            "arrays": [packed(array) for array in (*moment.tables, moment.log.facts, moment.log.numbers)],
         }
         for _, moment in sorted(by_step.items())
     ]
     return {
         "loop": FINGERPRINT,
-        "buckets": [_packed(log.bucket_returns), _packed(log.bucket_steps)],
+        "buckets": [packed(log.bucket_returns), packed(log.bucket_steps)],
         "checkpoints": checkpoints,
     }
 
@@ -68,11 +53,11 @@ def add_shortcuts(run: Run, record: Any) -> None:
     for text, buckets in zip(
         record["buckets"], (first.log.bucket_returns, first.log.bucket_steps), strict=True
     ):
-        buckets[:] = _unpacked(text, buckets)
+        buckets[:] = unpacked(text, buckets)
     for each in record["checkpoints"]:
         likes = (*first.tables, first.log.facts, first.log.numbers)
         *tables, facts, numbers = (
-            _unpacked(text, like) for text, like in zip(each["arrays"], likes, strict=True)
+            unpacked(text, like) for text, like in zip(each["arrays"], likes, strict=True)
         )
         position = Position._make(
             type(like)(x) for x, like in zip(each["position"], first.position, strict=True)
