@@ -109,11 +109,8 @@ class TdtuiApp(App[None]):
     def _offer_rescued_edits(self) -> None:
         from tdtui.teaching.saved.autosave import rescued
 
-        if (
-            self.session.job is None
-            and not self.session.document.auto_save
-            and rescued(self.session.document)
-        ):
+        document = self.session.document
+        if not (self.session.presenter or document.auto_save) and rescued(document):
             self.action_pick("recover")
 
     def reload_if_changed(self) -> None:
