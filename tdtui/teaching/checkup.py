@@ -75,6 +75,10 @@ def _on_reading(world: World) -> Iterator[str]:
         yield f"Line {number} is not part of the map, and was skipped: {quoted(lines[number - 1].strip())}."
     if len(world.skipped_lines) > MOST_SKIPPED_LINES:
         yield f"{counted(len(world.skipped_lines) - MOST_SKIPPED_LINES, 'more line')} skipped too."
+    is_empty = world.each(lambda cell: cell.symbol == "").reshape(world.shape)
+    for edge, cells in (("row", is_empty[-1]), ("column", is_empty[:, -1])):
+        if cells.all() and not world.imported:
+            yield f"The last {edge} has only empty cells, which are floor. If it is not part of the map, delete it."
     used = {cell.symbol.strip("\ufe0f") for cell in world.legend}
     for symbol in world.overrides.cells:
         if symbol.strip("\ufe0f") not in used:

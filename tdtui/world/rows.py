@@ -51,7 +51,10 @@ def _separator(rows: list[Row], declared: Collection[str]) -> str | None:
         inside = sum(separator in row.text.strip(" \t" + separator) for row in rows)
         on_every_line = all(separator in row.text for row in rows)
         # Tabs and commas at the ends of lines are indents and list commas, unless all else is single cells.
-        blank_floor = on_every_line and all(len(row.text.strip(" \t" + separator)) <= 2 for row in rows)
+        alone = (row.text.strip(" \t" + separator) for row in rows)
+        blank_floor = on_every_line and all(
+            len(text) <= 2 or is_built_in(text) or text in declared for text in alone
+        )
         if separator not in declared and (
             2 * inside > len(rows) or blank_floor or (inside and on_every_line)
         ):
@@ -98,7 +101,8 @@ def _by_character(rows: list[Row], lines: list[str], declared: Collection[str]) 
     if len(set(map(len, lines))) > 1 and any(" " in line for line in lines):
         # Floor at the ends of a line counts too.
         indent = min(len(row.text) - len(row.text.lstrip()) for row in rows)
-        lines = [row.text[indent:] for row in rows]
+        width = max(len(row.text.rstrip()) for row in rows)
+        lines = [row.text[indent:width] for row in rows]
     return [
         replace(row, cells=_characters(line), margin=tuple(row.text[: row.text.find(line)]))
         for row, line in zip(rows, lines, strict=True)

@@ -75,6 +75,7 @@ def test_fast_forward_starts_near_100_a_second_and_ends_flat_out():
             world_of("GS....G", "max_steps = 3"),
             "Out of reach within the time limit of 3 steps: (0, 5), (0, 6)",
         ),
+        (world_of("S,,G, / ,#,,"), "The last column has only empty cells"),
         (world_of("S.H"), "No reward can be reached"),
         (world_of("SG.."), "never reach (0, 2), (0, 3)"),
         (world_of("SMG", "", "[cells.M]\nreward = 1\n[learning]\ngamma = 1"), "A loop earns reward"),

@@ -96,6 +96,14 @@ def test_an_empty_row_is_floor_where_floor_is_empty():
         assert parse_world(text).shape == (3, 3)
 
 
+def test_a_spreadsheet_may_have_one_word_in_each_row():
+    assert kinds(parse_world("Start,,\n,,100")) == ["start", *["floor"] * 4, "terminal"]
+
+
+def test_spaces_after_every_line_add_no_column():
+    assert parse_world("##G#  \n  #   \nS###  ").shape == (3, 4)
+
+
 def test_a_maze_can_have_its_doors_in_the_border():
     assert kinds(parse_world("#S#\n# #\n#G#"))[1::3] == ["start", "floor", "goal"]
 
