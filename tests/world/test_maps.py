@@ -101,7 +101,7 @@ def test_a_spreadsheet_may_have_one_word_in_each_row():
 
 
 def test_spaces_after_every_line_add_no_column():
-    assert parse_world("##G#  \n  #   \nS###  ").shape == (3, 4)
+    assert parse_world("##G#  \n # #  \nS###  ").shape == (3, 4)
 
 
 def test_a_maze_can_have_its_doors_in_the_border():
