@@ -3,21 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tdtui.bundled import bundled_names
 from tdtui.errors import TdtuiError
-from tdtui.world.bundled import bundled_names
-from tdtui.world.registration import register_envs
+from tdtui.world.gym.registration import register_envs
 
 if TYPE_CHECKING:
-    from tdtui.learning.engine import Compile
-    from tdtui.learning.exact import Solution, solve
-    from tdtui.learning.experiment import Result, experiment
-    from tdtui.learning.run import Run
-    from tdtui.learning.step import Step
-    from tdtui.teaching.checker.env import CheckedEnv, WrongUpdate
-    from tdtui.world.env import make
+    from tdtui.exact.solver import Solution, solve
+    from tdtui.experiments.experiment import Result, experiment
+    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Run
+    from tdtui.runs.step import Step
+    from tdtui.watching.env import CheckedEnv, WrongUpdate
+    from tdtui.world.files.parse import parse_world
+    from tdtui.world.gym.env import make
     from tdtui.world.load import load_world
     from tdtui.world.model import World
-    from tdtui.world.parse import parse_world
 
 __all__ = [
     "CheckedEnv",
@@ -39,19 +39,19 @@ __all__ = [
 
 # Imported on first use, so that each command loads only what it needs.
 _HOMES = {
-    "CheckedEnv": "teaching.checker.env",
-    "WrongUpdate": "teaching.checker.env",
-    "Result": "learning.experiment",
-    "experiment": "learning.experiment",
-    "Compile": "learning.engine",
-    "Run": "learning.run",
-    "Solution": "learning.exact",
-    "Step": "learning.step",
+    "CheckedEnv": "watching.env",
+    "WrongUpdate": "watching.env",
+    "Result": "experiments.experiment",
+    "experiment": "experiments.experiment",
+    "Compile": "kernel.compiler",
+    "Run": "runs.run",
+    "Solution": "exact.solver",
+    "Step": "runs.step",
     "World": "world.model",
     "load_world": "world.load",
-    "make": "world.env",
-    "parse_world": "world.parse",
-    "solve": "learning.exact",
+    "make": "world.gym.env",
+    "parse_world": "world.files.parse",
+    "solve": "exact.solver",
 }
 
 

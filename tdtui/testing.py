@@ -14,10 +14,10 @@ from textual.pilot import Pilot
 
 from tdtui.drawing.lines import Box
 from tdtui.errors import TdtuiError
-from tdtui.learning.run import Run
+from tdtui.runs.run import Run
+from tdtui.session.session import Session
 from tdtui.teaching.lessons.parse import load_lesson
 from tdtui.teaching.lessons.rehearsal import rehearsed
-from tdtui.teaching.session import Session
 from tdtui.ui.app import TdtuiApp
 from tdtui.ui.pump import FRAME_S
 from tdtui.world.load import WorldSource

@@ -11,8 +11,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from tdtui.bundled import FOLDER
 from tdtui.errors import TdtuiError, at, printable
-from tdtui.world.bundled import FOLDER
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch

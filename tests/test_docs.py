@@ -6,7 +6,7 @@ import pytest
 
 from tdtui import parse_world
 from tdtui.teaching.commands import COMMANDS
-from tdtui.teaching.commands.expecting import QUANTITIES
+from tdtui.teaching.lessons.expecting import QUANTITIES
 from tdtui.teaching.lessons.parse import parse_lesson
 from tdtui.teaching.lessons.rehearsal import rehearsed
 

@@ -13,15 +13,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdtui import Compile, Run, TdtuiError, load_world, parse_world
+from tdtui.bundled import FOLDER
 from tdtui.drawing.frame import draw_frame
-from tdtui.drawing.geometry import Viewport
-from tdtui.drawing.look import Look
-from tdtui.learning.transitions import read_transitions
+from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.theme import Look
+from tdtui.runs.transitions import read_transitions
+from tdtui.session.saved.file import checksum, read_saved, saved_text
+from tdtui.session.session import Session
 from tdtui.teaching import commands
 from tdtui.teaching.lessons.parse import parse_lesson
-from tdtui.teaching.saved import checksum, read_saved, saved_text
-from tdtui.teaching.session import Session
-from tdtui.world.bundled import FOLDER
 
 SPLINTERS = st.sampled_from(
     [*"\n \t,;|[]{}\"'=.#-+0159SGCx^é\x00", '"""', "nan", "1e999", "true", "[cells.S]", "to", "```", "²"]

@@ -12,10 +12,10 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from tdtui.bundled import bundled_names
 from tdtui.cli.output import INTERRUPTED, prepare_streams
 from tdtui.errors import TdtuiError, nearest, quoted
 from tdtui.settings import SETTINGS
-from tdtui.world.bundled import bundled_names
 
 # Each subcommand is the function of its name, in this module of `tdtui.cli`.
 _MODULES = {"app": "app", "compare": "app", "edit": "app"}

@@ -14,7 +14,7 @@ from tdtui.errors import TdtuiError
 @options.world_options
 def check(worlds: tuple[str, ...], **flags: Any) -> None:
     """Show how world files were read, and what is odd in them."""
-    from tdtui.teaching.checkup import description, oddities
+    from tdtui.exact.checkup import description, oddities
 
     look, failed = output.terminal_look(False), False
     for source in worlds:

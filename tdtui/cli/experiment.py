@@ -14,7 +14,7 @@ from tdtui.quantities import counted, whole
 from tdtui.settings import SETTINGS, Settings, differences, find_setting
 
 if TYPE_CHECKING:
-    from tdtui.learning.experiment import Result
+    from tdtui.experiments.experiment import Result
 
 # With more learners than this, curves are a tangle, and means against a setting say more.
 MOST_CURVES = 8
@@ -42,7 +42,7 @@ def experiment(world: str, **flags: Any) -> None:
 
     Any setting can be repeated, or be a list: `-a sarsa -a q-learning --alpha 0.1,0.3,0.5`.
     """
-    from tdtui.learning.experiment import Experiment, combinations
+    from tdtui.experiments.experiment import Experiment, combinations
     from tdtui.textfile import user_path
 
     opened = options.open_world(world, flags)
@@ -92,7 +92,7 @@ def _against(name: str | None, learners: Sequence[Settings]) -> str | None:
 
 
 def _report(name: str, results: Sequence["Result"], against: str | None, flags: options.Flags) -> None:
-    from tdtui.drawing.summary import chart_of, csv_rows, draw_summary
+    from tdtui.drawing.export.summary import chart_of, csv_rows, draw_summary
     from tdtui.textfile import user_path, writing
 
     metric = flags["metric"] or (
@@ -105,7 +105,7 @@ def _report(name: str, results: Sequence["Result"], against: str | None, flags: 
             with writing(user_path(flags["csv"]), flags["force"]) as file:
                 csv.writer(file, lineterminator="\n").writerows(csv_rows(results))
         if flags["plot"]:
-            from tdtui.drawing.figure import write_chart
+            from tdtui.drawing.export.figure import write_chart
 
             path = user_path(flags["plot"])
             with writing(path, flags["force"], binary=True) as file:

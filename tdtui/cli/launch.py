@@ -9,7 +9,7 @@ import click
 
 from tdtui.cli import options
 from tdtui.errors import TdtuiError
-from tdtui.teaching.session import Session
+from tdtui.session.session import Session
 
 
 def launch(session: Session, first_commands: Sequence[str], flags: options.Flags) -> None:
@@ -36,7 +36,7 @@ def launch(session: Session, first_commands: Sequence[str], flags: options.Flags
     try:
         app.run()
     finally:
-        from tdtui.teaching.saved.autosave import keep_on_leaving
+        from tdtui.session.saved.autosave import keep_on_leaving
 
         # Everything is saved before anything is printed, since the terminal may be gone.
         for line in keep_on_leaving(session, app.discards_edits):

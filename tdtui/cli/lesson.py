@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from tdtui.bundled import lesson_names
 from tdtui.cli import options, output
 from tdtui.quantities import counted
-from tdtui.world.bundled import lesson_names
 
 
 @click.command()
@@ -19,7 +19,7 @@ from tdtui.world.bundled import lesson_names
 @options.look_options
 def lesson(name: str | None, check: bool, **flags: Any) -> None:
     """Give a lesson. With no NAME, list the bundled ones."""
-    from tdtui.learning.engine import Compile
+    from tdtui.kernel.compiler import Compile
     from tdtui.teaching.lessons.parse import load_lesson
     from tdtui.teaching.lessons.rehearsal import rehearsed
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from tdtui.cli import options
 from tdtui.errors import TdtuiError, at
-from tdtui.learning.engine import Compile
-from tdtui.learning.run import Run, opening
+from tdtui.kernel.compiler import Compile
+from tdtui.runs.run import Run, opening
+from tdtui.session.session import Session
 from tdtui.settings import SETTINGS, Settings
-from tdtui.teaching.session import Session
 from tdtui.textfile import user_path
 from tdtui.world.model import World
 
@@ -36,7 +36,7 @@ def open_session(source: str, flags: options.Flags, mode: Compile) -> tuple[Sess
     if not _is_saved_run(user_path(source)):
         world = options.open_world(source, flags)
         return session_of(world, [options.settings_from(world, flags)], flags, mode), first_commands(flags)
-    from tdtui.teaching.saved.autosave import read_with_edits
+    from tdtui.session.saved.autosave import read_with_edits
 
     for name in (*(each.field for each in SETTINGS), "cell", "slip", "step_reward", "env_arg"):
         if flags[name]:
@@ -53,8 +53,8 @@ def open_session(source: str, flags: options.Flags, mode: Compile) -> tuple[Sess
 
 def first_commands(flags: options.Flags) -> list[str]:
     """The flags that stand for commands, checked now so that a mistake stops the program before it starts."""
-    from tdtui.teaching.pace import parse_speed
-    from tdtui.teaching.views import find_view
+    from tdtui.session.pace import parse_speed
+    from tdtui.session.views import find_view
 
     found = []
     for name, check in (("speed", parse_speed), ("view", find_view)):

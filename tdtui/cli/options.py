@@ -9,10 +9,10 @@ import click
 from click.core import ParameterSource
 from click.shell_completion import CompletionItem
 
+from tdtui.bundled import bundled_names
 from tdtui.errors import TdtuiError, at
 from tdtui.quantities import whole
 from tdtui.settings import SETTINGS, Settings, unused
-from tdtui.world.bundled import bundled_names
 
 if TYPE_CHECKING:
     from tdtui.world.model import World

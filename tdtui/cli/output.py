@@ -16,7 +16,7 @@ import click
 
 if TYPE_CHECKING:
     from tdtui.drawing.lines import Line
-    from tdtui.drawing.look import Look
+    from tdtui.drawing.theme import Look
     from tdtui.world.model import World
 
 # In a larger world, the notes that take a solve would hold the command up.
@@ -26,7 +26,7 @@ INTERRUPTED = 130
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    from tdtui.drawing.look import Look
+    from tdtui.drawing.theme import Look
 
     assert isinstance(error, UnicodeEncodeError)
     spelt = Look(None, ascii=True).spelt(error.object[error.start : error.end])
@@ -44,14 +44,14 @@ def prepare_streams() -> None:
 
 def print_notes(world: "World", gamma: float) -> None:
     """What `tdtui check` would point out."""
-    from tdtui.teaching.checkup import oddities
+    from tdtui.exact.checkup import oddities
 
     for note in oddities(world, gamma, may_solve=len(world.layout) <= MOST_CELLS_TO_SOLVE):
         click.echo(f"note: {note}", err=True)
 
 
 def terminal_look(ascii: bool, light: bool = False) -> "Look":
-    from tdtui.drawing.look import Look, palette_for
+    from tdtui.drawing.theme import Look, palette_for
 
     palette = palette_for(light, os.environ.get("COLORTERM"))
     has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")

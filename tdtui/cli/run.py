@@ -16,8 +16,8 @@ from tdtui.quantities import counted, whole
 from tdtui.settings import SETTINGS
 
 if TYPE_CHECKING:
-    from tdtui.learning.run import Run
-    from tdtui.teaching.session import Session
+    from tdtui.runs.run import Run
+    from tdtui.session.session import Session
 
 
 _ENDINGS = {"trace": ("csv",), "save": ("tdtui", "json"), "values": ("csv",), "curve": ("csv",)}
@@ -42,7 +42,7 @@ _WRITERS = {"save": "save", "values": "export values", "curve": "export curve"}
 def run(world: str, **flags: Any) -> None:
     """Learn without the app, and print the grid."""
     from tdtui.cli.opening import open_session
-    from tdtui.learning.engine import Compile
+    from tdtui.kernel.compiler import Compile
     from tdtui.teaching import commands
     from tdtui.textfile import user_path
 
@@ -97,7 +97,7 @@ def _print(session: "Session", flags: options.Flags) -> None:
     if flags["json"]:
         output.print_json(_as_json(session))
     else:
-        from tdtui.drawing.printout import report
+        from tdtui.drawing.export.printout import report
 
         output.print_lines(report(session, output.terminal_width(), output.terminal_look(flags["ascii"])))
 
@@ -126,7 +126,7 @@ def _learning(
 
 def _tracing(session: "Session", path: Path, force: bool) -> Generator[None, None, None]:
     """Replays the run, so the trace is of what finally happened, after any rewinds."""
-    from tdtui.learning.transitions import COLUMNS, trace_rows
+    from tdtui.runs.transitions import COLUMNS, trace_rows
     from tdtui.textfile import writing
 
     # Cut short, it keeps the rows that it has.
@@ -140,7 +140,7 @@ def _tracing(session: "Session", path: Path, force: bool) -> Generator[None, Non
 
 
 def _as_json(session: "Session") -> dict[str, object]:
-    from tdtui.learning import results
+    from tdtui.exact import arrays
 
     def one(run: "Run") -> dict[str, object]:
         world, tables = run.world, run.now.tables
@@ -149,10 +149,10 @@ def _as_json(session: "Session") -> dict[str, object]:
             "settings": {each.field.rstrip("_"): getattr(run.settings, each.field) for each in SETTINGS},
             "steps": run.steps,
             "episodes": run.episodes,
-            "V": results.value_rows(world, tables.V),
-            "Q": results.q_rows(world, tables.Q) if run.now.learns_q else None,
-            "policy": results.policy_rows(world, tables.greedy),
-            **results.observation_rows(world),
+            "V": arrays.value_rows(world, tables.V),
+            "Q": arrays.q_rows(world, tables.Q) if run.now.learns_q else None,
+            "policy": arrays.policy_rows(world, tables.greedy),
+            **arrays.observation_rows(world),
         }
 
     first, *others = map(one, session.lineup.runs)

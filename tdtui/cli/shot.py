@@ -29,12 +29,12 @@ from tdtui.quantities import number
 def shot(world: str, **flags: Any) -> None:
     """Render the app's screen without a terminal."""
     from tdtui.cli.opening import open_session
+    from tdtui.drawing.export.svg import svg
     from tdtui.drawing.frame import draw_frame
-    from tdtui.drawing.geometry import Viewport
+    from tdtui.drawing.grid.geometry import Viewport
     from tdtui.drawing.lines import text_of
-    from tdtui.drawing.look import Look, palette_for
-    from tdtui.drawing.svg import svg
-    from tdtui.learning.engine import Compile
+    from tdtui.drawing.theme import Look, palette_for
+    from tdtui.kernel.compiler import Compile
     from tdtui.teaching import commands
     from tdtui.textfile import check_writable, user_path, write_text
     from tdtui.ui.keys import hints

@@ -8,7 +8,7 @@ import click
 from tdtui.cli import options, output
 
 if TYPE_CHECKING:
-    from tdtui.learning.exact import Solution
+    from tdtui.exact.solver import Solution
 
 
 @click.command()
@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 @options.ascii_option
 def solve(world: str, **flags: Any) -> None:
     """Print exact values: optimal ones by default."""
-    from tdtui.learning import exact
-    from tdtui.learning.background import awaited, in_background
+    from tdtui.exact import solver
+    from tdtui.jobs import awaited, in_background
 
     opened = options.open_world(world, flags)
     if flags["json"]:
         options.refuse_flags(["view"], "with --json, which holds both V and Q. Drop one.")
     output.print_notes(opened, options.settings_from(opened, flags).gamma)
     solving = in_background(
-        lambda: exact.solve(opened, **{name: flags[name] for name in ("policy", "gamma", "epsilon")})
+        lambda: solver.solve(opened, **{name: flags[name] for name in ("policy", "gamma", "epsilon")})
     )
     if not output.patiently(awaited(solving), lambda: ("solving", None)):
         click.echo("Interrupted before the solution was found.", err=True)
@@ -43,7 +43,7 @@ def solve(world: str, **flags: Any) -> None:
     if flags["json"]:
         output.print_json(_as_json(solution))
     else:
-        from tdtui.drawing.printout import solution_report
+        from tdtui.drawing.export.printout import solution_report
 
         look = output.terminal_look(flags["ascii"])
         output.print_lines(
@@ -54,17 +54,17 @@ def solve(world: str, **flags: Any) -> None:
 def _as_json(solution: "Solution") -> dict[str, object]:
     import numpy as np
 
-    from tdtui.learning import results
+    from tdtui.exact import arrays
 
     world = solution.world
     return {
         "world": world.name,
         "gamma": solution.gamma,
         "epsilon": solution.epsilon,
-        "V": results.value_rows(world, solution.values),
-        "Q": results.q_rows(world, solution.action_values),
-        "policy": results.policy_rows(world, solution.arrows),
-        **results.observation_rows(world),
-        "V_following": results.value_rows(world, solution.following),
+        "V": arrays.value_rows(world, solution.values),
+        "Q": arrays.q_rows(world, solution.action_values),
+        "policy": arrays.policy_rows(world, solution.arrows),
+        **arrays.observation_rows(world),
+        "V_following": arrays.value_rows(world, solution.following),
         "may_never_end": [world.position(state) for state in np.flatnonzero(world.acts & ~solution.ends)],
     }

@@ -8,9 +8,9 @@ from tdtui.cli import output
 @click.command()
 def worlds() -> None:
     """List the bundled worlds."""
+    from tdtui.bundled import bundled_names
     from tdtui.drawing.lines import wrap
-    from tdtui.drawing.look import Ink
-    from tdtui.world.bundled import bundled_names
+    from tdtui.drawing.theme import Ink
     from tdtui.world.load import load_world
 
     look, lines = output.terminal_look(False), []

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tdtui.drawing.lines import Line, fit, width_of
-from tdtui.drawing.look import Ink, Look, Paper
+from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.number_format import figure, fitted, rate
+from tdtui.session.pace import Mode
+from tdtui.session.scene import Scene
+from tdtui.session.session import Session
 from tdtui.settings import ONE_OVER_N
-from tdtui.teaching import figures
-from tdtui.teaching.pace import Mode
-from tdtui.teaching.scene import Scene
-from tdtui.teaching.session import Session
 
 
 class Button(NamedTuple):
@@ -30,7 +30,7 @@ def _status(session: Session) -> str:
     if session.job is not None:
         return session.activity + ("" if session.progress is None else f" {session.progress:.0%}")
     if session.pace.mode is not Mode.PAUSED:
-        return f"{session.pace.mode} {figures.rate(session.pace.rate)}"
+        return f"{session.pace.mode} {rate(session.pace.rate)}"
     modes = {
         "editing": session.editing,
         "driving": session.manual,
@@ -42,11 +42,11 @@ def _status(session: Session) -> str:
 
 def _settings(scene: Scene, look: Look) -> Line:
     settings = scene.now.live_settings
-    alpha = ONE_OVER_N if settings.alpha == ONE_OVER_N else figures.figure(settings.alpha, 3)
+    alpha = ONE_OVER_N if settings.alpha == ONE_OVER_N else figure(settings.alpha, 3)
     shown = {
         "α": alpha + "↓" * (settings.alpha_decay < 1 and alpha != ONE_OVER_N),
-        "γ": figures.figure(settings.gamma, 6),
-        "ε": figures.figure(settings.epsilon, 3) + "↓" * (settings.final_epsilon < settings.epsilon),
+        "γ": figure(settings.gamma, 6),
+        "ε": figure(settings.epsilon, 3) + "↓" * (settings.final_epsilon < settings.epsilon),
         "π": str(settings.policy),
     }
     if scene.now.learns_q:
@@ -95,7 +95,7 @@ def header(scenes: Sequence[Scene], width: int, look: Look) -> list[Button]:
     if spare() < 0:
         del parts[0]
     if spare() < 0:
-        parts |= counts(lambda count: f"{count:,}" if count < 10_000 else figures.fitted(count, 4))
+        parts |= counts(lambda count: f"{count:,}" if count < 10_000 else fitted(count, 4))
     if 0 < -spare() <= width_of(parts[2].line) - 7:
         parts[2] = Button(fit(parts[2].line, width_of(parts[2].line) + spare(), look), "w")
     for rank in sorted(parts)[:-1]:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 from tdtui.drawing import bars, slide
 from tdtui.drawing.bars import Button, Hint
-from tdtui.drawing.geometry import Viewport
-from tdtui.drawing.grid import draw_grid, draw_legend, route_legend, shared_heat
+from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.grid.grid import draw_grid, draw_legend, route_legend, shared_heat
 from tdtui.drawing.layout import Layout, arrange, arrange_slide
 from tdtui.drawing.lines import Box, Line, first_fitting, fit, width_of, wrap
-from tdtui.drawing.look import Ink, Look, Paper
-from tdtui.drawing.panels import PANELS
-from tdtui.teaching.lineup import Unit
-from tdtui.teaching.scene import Scene, scenes
-from tdtui.teaching.session import Notice, Panel, Session
-from tdtui.teaching.views import View, view_of
+from tdtui.drawing.panels.panels import PANELS
+from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.session.group import Unit
+from tdtui.session.scene import Scene, scenes
+from tdtui.session.session import Notice, Panel, Session
+from tdtui.session.views import View, view_of
 from tdtui.world.model import Position
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tdtui.drawing.geometry import Geometry, geometry_of
+from tdtui.drawing.grid.geometry import Geometry, geometry_of
 from tdtui.drawing.lines import Box
-from tdtui.teaching.session import Panel
+from tdtui.session.session import Panel
 from tdtui.world.model import World
 
 # Heights and widths of panels, title included.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from tdtui.drawing.look import Look, Paper
+from tdtui.drawing.theme import Look, Paper
 
 Line = list[Segment]
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from tdtui.drawing.lines import Line, width_of
-from tdtui.drawing.look import Ink, Look, Paper
-from tdtui.teaching.figures import fitted
+from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.number_format import fitted
 from tdtui.world.mdp import Floats, Ints
 
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from tdtui.drawing.bars import Button
 from tdtui.drawing.lines import Line, fit, wrap
-from tdtui.drawing.look import Ink, Look, Paper
-from tdtui.teaching.lessons.presenter import Presenter
-from tdtui.teaching.scene import Scene
+from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.session.presenter import Presenter
+from tdtui.session.scene import Scene
 
 # Long lines are hard to read from the back of a room.
 WIDEST_CAPTION = 110

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from tdtui.algorithms.mistakes import CHECKABLE
 from tdtui.errors import TdtuiError
-from tdtui.learning.engine import Compile
-from tdtui.learning.kernel.data import RECORDED, Given
-from tdtui.learning.moment import Moment, starting_with
-from tdtui.learning.run import Run, opening
-from tdtui.learning.step import Step
+from tdtui.kernel.compiler import Compile
+from tdtui.kernel.data import RECORDED, Given
+from tdtui.number_format import figure
+from tdtui.runs.run import Run, opening
+from tdtui.runs.state import Moment, starting_with
+from tdtui.runs.step import Step
+from tdtui.session.wording.formula import rule_text
+from tdtui.session.wording.narration import meaning
 from tdtui.settings import ONE_OVER_N, Settings
-from tdtui.teaching.figures import figure
-from tdtui.teaching.formula import rule_text
-from tdtui.teaching.narration import meaning
-from tdtui.teaching.slips import CHECKABLE
 from tdtui.world.model import World
 
 LONGEST_WARM_UP = 20_000_000

@@ -13,11 +13,11 @@ from textual.filter import LineFilter
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
-from tdtui.drawing.look import Look, palette_for
-from tdtui.learning.engine import Compile
-from tdtui.learning.run import Run
-from tdtui.teaching.document import stamp_of
-from tdtui.teaching.session import Session
+from tdtui.drawing.theme import Look, palette_for
+from tdtui.kernel.compiler import Compile
+from tdtui.runs.run import Run
+from tdtui.session.document import stamp_of
+from tdtui.session.session import Session
 from tdtui.ui.board import Board
 from tdtui.ui.keys import KEYS, key_for
 from tdtui.ui.pump import Pump, guarded
@@ -107,7 +107,7 @@ class TdtuiApp(App[None]):
             self.set_interval(WATCH_FILE_S, self.reload_if_changed)
 
     def _offer_rescued_edits(self) -> None:
-        from tdtui.teaching.saved.autosave import rescued
+        from tdtui.session.saved.autosave import rescued
 
         document = self.session.document
         if not (self.session.presenter or document.auto_save) and rescued(document):

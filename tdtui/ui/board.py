@@ -8,10 +8,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tdtui.drawing.frame import Frame, draw_frame
-from tdtui.drawing.geometry import Viewport
+from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.lines import Line
-from tdtui.drawing.look import Look
-from tdtui.teaching.session import Session
+from tdtui.drawing.theme import Look
+from tdtui.session.session import Session
 from tdtui.ui import keys
 from tdtui.world.model import Position
 

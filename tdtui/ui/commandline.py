@@ -7,10 +7,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static
 
-from tdtui.drawing.look import Look
+from tdtui.drawing.theme import Look
 from tdtui.errors import TdtuiError
+from tdtui.session.session import Session
 from tdtui.teaching import commands
-from tdtui.teaching.session import Session
 from tdtui.ui.dialog import Dialog, at_once
 
 

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from tdtui.drawing.lines import Line
-from tdtui.drawing.look import Look
+from tdtui.drawing.theme import Look
 
 
 def at_once(**actions: str) -> list[BindingType]:

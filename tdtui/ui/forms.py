@@ -9,10 +9,10 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
-from tdtui.drawing.look import Look
+from tdtui.drawing.theme import Look
 from tdtui.errors import TdtuiError
+from tdtui.session.session import Session
 from tdtui.settings import EXTENSIONS, SETTINGS
-from tdtui.teaching.session import Session
 from tdtui.ui.dialog import Dialog, at_once
 from tdtui.world.edits import rules_of, with_rule
 

@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from tdtui.drawing.lines import Line, wrap
-from tdtui.drawing.look import Ink, Look
+from tdtui.drawing.theme import Ink, Look
 from tdtui.teaching.commands import COMMANDS
 from tdtui.ui.dialog import Dialog, as_text
 from tdtui.ui.keys import GROUPS

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tdtui.drawing.bars import Hint
-from tdtui.drawing.welcome import BRUSH_KEYS
-from tdtui.teaching.session import Session
+from tdtui.drawing.panels.welcome import BRUSH_KEYS
+from tdtui.session.session import Session
 from tdtui.world.actions import KING, STAY
 
 Condition = Callable[[Session], object]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.widgets import OptionList
 
-from tdtui.drawing.look import Look
+from tdtui.drawing.theme import Look
+from tdtui.session.commands.until import offered
+from tdtui.session.session import Session
 from tdtui.settings import Algorithm, Policy
-from tdtui.teaching.commands.until import offered
-from tdtui.teaching.session import Session
 from tdtui.ui.dialog import Dialog
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from time import perf_counter
 
 from tdtui.errors import TdtuiError
-from tdtui.learning.engine import is_compiling, untold_failure
-from tdtui.teaching.session import Notice, Session
+from tdtui.kernel.compiler import is_compiling, untold_failure
+from tdtui.session.session import Notice, Session
 
 FRAME_S = 1 / 32
 # A command that is done within this is drawn once, finished.

@@ -6,7 +6,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme
 
-from tdtui.drawing.look import DARK, LIGHT, Ink, Palette, Paper, ascii_of
+from tdtui.drawing.theme import DARK, LIGHT, Ink, Palette, Paper, ascii_of
 
 
 def _theme(palette: Palette) -> Theme:

@@ -11,12 +11,12 @@ from textual.containers import Horizontal
 from textual.suggester import Suggester
 from textual.widgets import Input, OptionList, Static
 
+from tdtui.bundled import bundled_names
+from tdtui.drawing.export.printout import preview
 from tdtui.drawing.lines import wrap
-from tdtui.drawing.look import Ink, Look
-from tdtui.drawing.printout import preview
+from tdtui.drawing.theme import Ink, Look
 from tdtui.errors import TdtuiError
 from tdtui.ui.dialog import Dialog, as_text, at_once
-from tdtui.world.bundled import bundled_names
 from tdtui.world.load import load_world, split_flags
 
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 56, 19

@@ -12,10 +12,10 @@ from tdtui.quantities import fraction, number, whole
 from tdtui.settings import Policy
 from tdtui.world.actions import ARROWS, MOVE_SETS
 from tdtui.world.cells import SYMBOLS, USUAL_REWARDS, Cell, Kind, described_cell, is_built_in, is_number
-from tdtui.world.maptext import MOST_CELLS
+from tdtui.world.files.maptext import MOST_CELLS
+from tdtui.world.files.parse import check_world, read_wind
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
-from tdtui.world.parse import check_world, read_wind
 
 BRUSHES = (Kind.WALL, Kind.FLOOR, Kind.START, Kind.GOAL, Kind.HOLE, Kind.CLIFF)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tdtui.errors import TdtuiError
-from tdtui.world.maptext import MOST_CELLS
+from tdtui.world.files.maptext import MOST_CELLS
 
 STARTER = '''\
 # A world for tdtui. While it is open in the app, saving this file reloads it.

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from tdtui.bundled import FOLDER, bundled_names
 from tdtui.errors import TdtuiError, at, look_up, quoted, suggestion
 from tdtui.textfile import read_text, user_path
-from tdtui.world.bundled import FOLDER, bundled_names
+from tdtui.world.files.parse import parse_world
 from tdtui.world.model import Overrides, World
-from tdtui.world.parse import parse_world
 
 if TYPE_CHECKING:
     import gymnasium
@@ -32,7 +32,7 @@ def load_world(
     overrides = Overrides(dict(cells or {}), slip, step_reward)
     path = None
     if name.startswith("gym:"):
-        from tdtui.world.gym import import_named
+        from tdtui.world.gym.importing import import_named
 
         with at(str(source)):
             imported = import_named(str(source)[4:])
@@ -76,7 +76,7 @@ def as_world(source: WorldSource) -> World:
         return source
     if isinstance(source, str | os.PathLike):
         return load_world(source)
-    from tdtui.world.gym import import_env
+    from tdtui.world.gym.importing import import_env
 
     return import_env(source)
 

@@ -11,7 +11,7 @@ from tdtui.settings import Settings
 from tdtui.world.actions import DOWN, LEFT, MOST_ACTIONS, RIGHT, UP, Action, numbered
 from tdtui.world.cells import Cell, Kind
 from tdtui.world.dynamics import check_size
-from tdtui.world.maptext import MOST_CELLS
+from tdtui.world.files.maptext import MOST_CELLS
 from tdtui.world.model import Imported, Transition, World
 
 Table = Sequence[Sequence[Sequence[Transition]]]

@@ -10,7 +10,7 @@ from time import perf_counter
 import numpy as np
 
 from tdtui import Compile, Run, bundled_names, parse_world
-from tdtui.learning.run import FOREVER
+from tdtui.runs.run import FOREVER
 from tests.benchmarks.measure import heading, on_one_core, report, seconds
 
 FIELD = "\n".join(["S" + "." * 99, *["." * 100] * 98, "." * 99 + "G"])
@@ -23,7 +23,7 @@ def without_history(steps):
 
 
 def peak_megabytes(world, duration):
-    import tdtui.learning.chain
+    import tdtui.exact.chain
     import tdtui.ui.app  # noqa: F401 (both are loaded in the app)
 
     run = Run(parse_world(FIELD) if world == "100×100" else world, compile=Compile.AT_ONCE)

@@ -4,10 +4,10 @@ from functools import partial
 
 from tdtui import Compile, Run, make, parse_world, solve
 from tdtui.drawing.frame import draw_frame
-from tdtui.drawing.geometry import Viewport
-from tdtui.drawing.look import Look
+from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.theme import Look
+from tdtui.session.session import Session
 from tdtui.teaching import commands
-from tdtui.teaching.session import Session
 from tdtui.world import generate
 from tests.benchmarks.measure import heading, seconds
 

@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 
 from tdtui import Run, bundled_names
 from tdtui.drawing.frame import draw_frame
-from tdtui.drawing.geometry import Viewport
-from tdtui.drawing.heat import heat_of
+from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.grid.heat import heat_of
 from tdtui.drawing.lines import text_of, width_of
-from tdtui.drawing.look import DARK, Look
+from tdtui.drawing.theme import DARK, Look
+from tdtui.session.session import Panel, Session
+from tdtui.session.views import VIEWS, Reading
 from tdtui.teaching import commands
-from tdtui.teaching.session import Panel, Session
-from tdtui.teaching.views import VIEWS, Reading
 from tests.worlds import worlds
 
 

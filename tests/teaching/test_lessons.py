@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from tdtui import TdtuiError
+from tdtui.bundled import lesson_names
 from tdtui.teaching.lessons import rehearsal
 from tdtui.teaching.lessons.parse import load_lesson, parse_lesson
 from tdtui.teaching.lessons.rehearsal import rehearsed
 from tdtui.testing import open_app
-from tdtui.world.bundled import lesson_names
 
 LESSON = "# One\n\nHello **there**.\n\n```tdtui\nworld cross\n```\n\n"
 LESSON += "## Two\n\n```\nmove up  # a comment\nexpect steps 1\n```\n"

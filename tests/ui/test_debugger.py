@@ -1,8 +1,8 @@
 import numpy as np
 
-from tdtui.drawing.inspector import value_history
+from tdtui.drawing.panels.inspector import value_history
+from tdtui.session.scene import Scene
 from tdtui.teaching import commands
-from tdtui.teaching.scene import Scene
 from tdtui.testing import open_app
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from tdtui import Run, load_world
-from tdtui.teaching.saved.autosave import keep_on_leaving
+from tdtui.bundled import FOLDER
+from tdtui.session.saved.autosave import keep_on_leaving
 from tdtui.testing import open_app
-from tdtui.world.bundled import FOLDER
 from tests.worlds import same_run
 
 MINE = '# my notes\nstep_reward = -1  # a cost\nmap = """\nS...\n....\n...G\n"""\n'

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tdtui import Compile
-from tdtui.teaching.saved import read_saved
+from tdtui.session.saved.file import read_saved
 from tests.terminal import Terminal
 
 

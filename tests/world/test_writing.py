@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdtui import TdtuiError, bundled_names, load_world, parse_world, solve
-from tdtui.teaching.checkup import oddities
+from tdtui.exact.checkup import oddities
 from tdtui.world import edits, generate
 from tdtui.world.dynamics import mdp_of
-from tdtui.world.writer import world_text
+from tdtui.world.files.writer import world_text
 from tests.worlds import worlds
 
 BRUSHES = ["wall", "floor", "start", "goal", "hole", "cliff", "+5", "-0.25", "floor:-3", "exit:2", "0"]

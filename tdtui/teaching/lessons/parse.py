@@ -10,9 +10,9 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from tdtui.bundled import FOLDER, lesson_names
 from tdtui.errors import TdtuiError, at, nearest, printable, quoted, suggestion
 from tdtui.textfile import read_text, user_path
-from tdtui.world.bundled import FOLDER, lesson_names
 
 MOST_MEGABYTES = 1
 MOST_SLIDES = 500

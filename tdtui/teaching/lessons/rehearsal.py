@@ -4,16 +4,16 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from tdtui.bundled import bundled_names
 from tdtui.errors import TdtuiError, at, quoted, suggestion
-from tdtui.learning.engine import Compile
-from tdtui.learning.run import Run
+from tdtui.kernel.compiler import Compile
+from tdtui.runs.run import Run
+from tdtui.session.commands.registry import Call
+from tdtui.session.presenter import Presenter
+from tdtui.session.session import Session
 from tdtui.teaching import commands
-from tdtui.teaching.commands.registry import Call
 from tdtui.teaching.lessons.parse import Lesson, Slide
-from tdtui.teaching.lessons.presenter import Presenter
 from tdtui.teaching.lessons.stage import show_slide, stage_of
-from tdtui.teaching.session import Session
-from tdtui.world.bundled import bundled_names
 from tdtui.world.load import split_flags
 from tdtui.world.model import Overrides
 

@@ -4,9 +4,9 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from tdtui.learning.engine import Compile
-from tdtui.teaching.document import Document
-from tdtui.teaching.session import Session
+from tdtui.kernel.compiler import Compile
+from tdtui.session.document import Document
+from tdtui.session.session import Session
 
 _RUNS = ("lineup", "put_aside")
 _SHOWN = ("pace", "view", "panel", "selected", "manual", "editing", "phases", "quiz", "held")

@@ -1,0 +1,105 @@
+"""The well-known ways to get a one-step update wrong, and the value that each would give."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tdtui.algorithms.rules import Update, nudge
+from tdtui.settings import Algorithm
+
+CHECKABLE = (Algorithm.TD0, Algorithm.SARSA, Algorithm.Q_LEARNING)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that one update is worked out from."""
+
+    algorithm: Algorithm
+    old: float
+    reward: float
+    alpha: float
+    gamma: float
+    terminated: bool
+    row: Sequence[float]  # what the table holds for s′: Q(s′,·), or V(s′) alone
+    next_action: int | None
+    own_row: Sequence[float] = ()  # the same for s
+
+    def update(self, ahead: float) -> Update:
+        return nudge(self.old, self.reward, ahead, self.alpha, self.gamma)
+
+    def answers(self) -> list[Update]:
+        """The right update. There are several only when SARSA's a′ is not known."""
+        if self.terminated:
+            return [self.update(0.0)]
+        if self.algorithm is not Algorithm.SARSA:
+            return [self.update(max(self.row))]
+        return [self.update(ahead) for a, ahead in enumerate(self.row) if self.next_action in (a, None)]
+
+
+def slips(problem: Problem) -> Iterator[tuple[str, float]]:
+    old, r, alpha, gamma, row = problem.old, problem.reward, problem.alpha, problem.gamma, problem.row
+    if problem.terminated:
+        for ahead in row:
+            yield (
+                "bootstrapping from a terminal: nothing follows the end, so the value ahead is 0",
+                problem.update(ahead).new,
+            )
+    elif problem.algorithm is Algorithm.SARSA:
+        yield (
+            "max in SARSA: its target uses Q(s′,a′) of the action that comes next, not the best",
+            problem.update(max(row)).new,
+        )
+        for a, ahead in enumerate(row):
+            if a != problem.next_action:
+                yield (
+                    "a′ drawn twice, or misread: the a′ in the update must be the one taken next",
+                    problem.update(ahead).new,
+                )
+    elif problem.algorithm is Algorithm.Q_LEARNING:
+        for ahead in row:
+            yield (
+                "a′ in Q-learning: its target uses max Q(s′,·), whatever is done next",
+                problem.update(ahead).new,
+            )
+    if not problem.terminated:
+        yield (
+            "nothing ahead: only after a terminal is the value ahead 0. Is a `not` missing?",
+            problem.update(0).new,
+        )
+    if not problem.terminated and len(row) > 1:
+        yield (
+            "argmax for max: the target needs the value, not the action's number",
+            problem.update(row.index(max(row))).new,
+        )
+    if not problem.terminated and problem.own_row:
+        yield "s for s′: the value ahead is the next state's", problem.update(max(problem.own_row)).new
+    for right in problem.answers():
+        yield "γ missing: the value ahead is multiplied by γ", nudge(old, r, right.ahead, alpha, 1).new
+        for flipped in (
+            -right.td_error,
+            right.target + old,
+            r - gamma * right.ahead - old,
+            right.td_error - 2 * r,
+        ):
+            yield "wrong sign: δ is r + γ·ahead − old, and α·δ is added", old + alpha * flipped
+        for whole in (right.target, old + right.target):
+            yield "α missing: the value moves only α of the way to the target", whole
+        yield (
+            "the old value is not subtracted: δ is the target minus the old value",
+            old + alpha * right.target,
+        )
+        yield "the old value is dropped: α·δ is added to it", alpha * right.td_error
+        yield "α and γ swapped", nudge(old, r, right.ahead, gamma, alpha).new
+        for misplaced in (alpha * (r + gamma * (right.ahead - old)), alpha * r + gamma * right.ahead - old):
+            yield "brackets misplaced: α multiplies all of δ, and γ only the value ahead", old + misplaced
+        yield "the old value is added twice: with `+=`, add only α·δ", old + right.new
+
+
+def causes(problem: Problem, value: float, tolerance: float) -> list[str]:
+    """Every slip that would give `value`, and that would be a wrong answer here."""
+    rights = [right.new for right in problem.answers()]
+    fitting = (
+        cause
+        for cause, slipped in slips(problem)
+        if abs(slipped - value) <= tolerance and slipped not in rights
+    )
+    return list(dict.fromkeys(fitting))

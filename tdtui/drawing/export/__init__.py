@@ -1,0 +1,1 @@
+"""Drawing for files and for the command line."""

@@ -1,0 +1,102 @@
+"""An experiment's results: as a table, as lines to plot, and as CSV rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.drawing.lines import Line, wrap
+from tdtui.drawing.plot import Series, draw_plot, key_of, smoothed
+from tdtui.drawing.theme import Ink, Look
+from tdtui.experiments.experiment import METRICS, Result
+from tdtui.experiments.tally import Estimate
+from tdtui.number_format import figure
+from tdtui.settings import differences, find_setting, label_among
+from tdtui.world.mdp import Floats
+
+NAMES = {"return": "return per episode", "length": "steps per episode", "error": "RMS error"}
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_name: str
+    lines: list[tuple[Series, Floats]]  # each with the half-width of its confidence band
+
+
+def chart_of(results: Sequence[Result], metric: str, against: str | None, points: int) -> Chart:
+    """Curves over episodes, or with `against`, means over all episodes against that setting."""
+    if against is None:
+        lines = []
+        for result in results:
+            curve = result.curve(metric)
+            mean, band = (
+                smoothed(result.episodes, each, points, result.label) for each in (curve.mean, curve.ci95)
+            )
+            lines.append((mean, band.y))
+        return Chart(f"Mean {NAMES[metric]}", "episode", lines)
+    setting, names = find_setting(against), differences([result.settings for result in results])
+    groups: dict[str, list[tuple[float, float, float]]] = {}
+    for result in results:
+        rest = result.settings.changed({setting.name: setting.shown(results[0].settings)})
+        overall = result.overall[metric]
+        point = float(getattr(result.settings, setting.field)), float(overall.mean), float(overall.ci95)
+        groups.setdefault(label_among(rest, [name for name in names if name != setting.name]), []).append(
+            point
+        )
+    columns = {label: np.array(sorted(points)).T for label, points in groups.items()}
+    title = f"Mean {NAMES[metric]} over the first {results[0].episodes[-1]:,} episodes"
+    return Chart(
+        title, setting.symbol, [(Series(x, y, label), band) for label, (x, y, band) in columns.items()]
+    )
+
+
+def _with_interval(estimate: Estimate) -> str:
+    return figure(float(estimate.mean)) + (
+        f" ± {figure(float(estimate.ci95), 2)}" if np.isfinite(estimate.ci95) else ""
+    )
+
+
+def draw_summary(results: Sequence[Result], chart: Chart, width: int, look: Look) -> list[Line]:
+    rows = [["", "runs", "return", "late return", "late length", "late error"]]
+    for result in results:
+        late = (_with_interval(result.late[metric]) for metric in METRICS)
+        rows.append([result.label, f"{result.runs:,}", _with_interval(result.overall["return"]), *late])
+    rows = [[look.spelt(text).replace("±", look.either("±", "+-")) for text in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = [
+        [
+            look(row[0].ljust(widths[0]), Ink.STRONG),
+            look("".join(f"  {text:>{room}}" for text, room in zip(row[1:], widths[1:], strict=True))),
+        ]
+        for row in rows
+    ]
+    note = (
+        "Means per episode, with 95% confidence intervals over runs. Late is the last fifth of the episodes."
+    )
+    series = [each for each, _ in chart.lines]
+    plot = draw_plot(series, chart.x_name, width, 16, look, has_key=False)
+    return [
+        *table,
+        *wrap([look(note, Ink.DIM)], width),
+        [],
+        [look(chart.title, Ink.STRONG)],
+        *plot,
+        *wrap(key_of(series, look), width),
+    ]
+
+
+def csv_rows(results: Sequence[Result]) -> Iterator[list[object]]:
+    names = [name for name in differences([result.settings for result in results]) if name != "algorithm"]
+    settings = [find_setting(name) for name in dict.fromkeys(["alpha", "gamma", "epsilon", *names])]
+    measures = [f"{kind}_{metric}" for metric in METRICS for kind in ("mean", "ci95")]
+    yield ["algorithm", "episode", *measures, "runs", *(name.name.replace("-", "_") for name in settings)]
+    for result in results:
+        columns = [
+            column.tolist()
+            for metric in METRICS
+            for column in (result.curve(metric).mean, result.curve(metric).ci95)
+        ]
+        fixed = [result.runs, *(each.shown(result.settings) for each in settings)]
+        for episode, *numbers in zip(result.episodes.tolist(), *columns, strict=True):
+            yield [result.settings.algorithm, episode, *("" if x != x else x for x in numbers), *fixed]

@@ -1,0 +1,165 @@
+"""Deciding what each cell on screen shows."""
+
+from functools import lru_cache
+
+import numpy as np
+from rich.cells import cell_len
+
+from tdtui.drawing.grid.content import Face
+from tdtui.drawing.grid.heat import Heat
+from tdtui.drawing.theme import Look, Paper
+from tdtui.kernel.data import TOUCHED
+from tdtui.session.reveal import Phase
+from tdtui.session.scene import Scene
+from tdtui.session.views import View
+from tdtui.world import events
+from tdtui.world.actions import EXIT, Action
+from tdtui.world.cells import Cell, Kind, is_built_in
+from tdtui.world.dynamics import courses, landings
+from tdtui.world.mdp import Ints
+from tdtui.world.model import World
+
+_NAMES = {Kind.GOAL: "GOAL", Kind.HOLE: "HOLE", Kind.CLIFF: "CLIFF", Kind.TERMINAL: "END"}
+
+
+def _tag(cell: Cell) -> str:
+    # A wide symbol, such as an emoji, would push the grid out of line.
+    is_narrow = cell_len(cell.symbol) == len(cell.symbol) and "\ufe0f" not in cell.symbol
+    own = cell.label or (cell.symbol if is_narrow and not is_built_in(cell.symbol) else "")
+    if cell.to is not None:
+        return f"{own or cell.symbol}→{cell.to}"
+    if cell.kind is Kind.START:
+        return f"{own} S" if own else "S"
+    return own
+
+
+def _fixture(cell: Cell, look: Look) -> Face:
+    if cell.kind is Kind.WALL:
+        return Face(Paper.WALL, is_fixture=True, texture="▒" if look.palette is None or look.ascii else "░")
+    if cell.kind is Kind.FLOOR:
+        return Face(Paper.PORTAL, is_fixture=True, name=_tag(cell), reward=cell.reward)
+    gains = cell.kind is Kind.GOAL or (cell.kind is Kind.TERMINAL and (cell.reward or 0) > 0)
+    paper = (
+        Paper.GAIN if gains else Paper.BAR if cell.kind is Kind.TERMINAL and not cell.reward else Paper.LOSS
+    )
+    texture = "▼" * (cell.kind is Kind.CLIFF)
+    return Face(
+        paper, is_fixture=True, name=cell.label or _NAMES[cell.kind], reward=cell.reward, texture=texture
+    )
+
+
+@lru_cache(maxsize=2048)
+def _arrows(actions: tuple[Action, ...], bits: int) -> str:
+    """From left to right, so that they point away from one another."""
+    chosen = (action for index, action in enumerate(actions) if bits >> index & 1)
+    return "".join(action.arrow for action in sorted(chosen, key=lambda action: (action.across, action.down)))
+
+
+@lru_cache(maxsize=16)
+def _landings(world: World, action: Action, course: int) -> Ints:
+    return landings(world, courses(world, action)[course])[0]
+
+
+def faces_of(scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bool, look: Look) -> list[Face]:
+    world, reading = scene.world, view.read(scene, states)
+    papers = np.where(reading.visited, heat.levels(reading.values), Paper.UNVISITED)
+    row, col = np.divmod(states, world.shape[1])
+    # For TD(0), π is there before any visit; a Q table's arrows are not.
+    arrows = reading.arrows * (reading.visited | (not scene.now.learns_q and not view.per_action))
+    values = reading.values.tolist() if has_numbers and view.numbers else [None] * len(states)
+    wrong = np.zeros(len(states), bool) if reading.wrong is None else reading.wrong
+    columns = (
+        world.layout[states],
+        world.acts[states],
+        papers,
+        (row + col) % 2 * has_numbers,
+        reading.visited,
+        arrows,
+        wrong,
+    )
+    made: dict[tuple[object, ...], Face] = {}
+
+    def make(
+        kind: int,
+        acts: bool,
+        paper: int,
+        odd: int,
+        visited: bool,
+        bits: int,
+        wrong: bool,
+        value: float | None,
+    ) -> Face:
+        cell = world.legend[kind]
+        if not acts:
+            return _fixture(cell, look)
+        actions = world.actions_on(cell)
+        shown = EXIT.arrow if actions == (EXIT,) else _arrows(actions, bits)
+        return Face(paper, bool(odd), value, visited, shown, wrong=wrong, tag=_tag(cell), reward=cell.reward)
+
+    faces = [
+        made.get(key) or made.setdefault(key, make(*key))
+        for key in zip(*(column.tolist() for column in columns), values, strict=True)
+    ]
+    index = dict(zip(states.tolist(), range(len(states)), strict=True))
+    if reading.action_values is not None:
+        for state, i in index.items():
+            pairs = zip(world.actions(state), reading.action_values[i].tolist(), strict=False)
+            faces[i] = faces[i]._replace(
+                action_values=tuple((action.arrow, value) for action, value in pairs)
+            )
+    _label_each_cliff_once(faces, index)
+    if imported := world.imported:
+        cells = world.shown_shape[0] * world.shape[1]
+        for state, i in index.items():
+            tag = faces[i].tag if imported.slices else world.place(state)
+            faces[i] = faces[i]._replace(tag=tag, has_wall_on_right=state % cells in imported.walls_on_right)
+    for state, marks in _marks(scene, view):
+        if state in index:
+            faces[index[state]] = faces[index[state]]._replace(**marks)  # type: ignore[arg-type]
+    return faces
+
+
+def _label_each_cliff_once(faces: list[Face], index: dict[int, int]) -> None:
+    """A stretch of cliff reads as one thing, with its name and reward in the middle."""
+    stretch: list[int] = []
+    for state in [*(state for state, i in index.items() if faces[i].texture == "▼"), -2]:
+        if stretch and (state != stretch[-1] + 1 or faces[index[state]] != faces[index[stretch[-1]]]):
+            bare = faces[index[stretch[0]]]._replace(name="", reward=None)
+            del stretch[(len(stretch) - 1) // 2]
+            for each in stretch:
+                faces[index[each]] = bare
+            stretch = []
+        stretch.append(state)
+
+
+def _marks(scene: Scene, view: View) -> list[tuple[int, dict[str, object]]]:
+    """What lies over the values. Later marks win."""
+    world, step, session = scene.world, scene.step, scene.session
+    marks: list[tuple[int, dict[str, object]]] = []
+    if view.shows_route(scene):
+        marks += [(s, {"route": world.actions(s)[a].arrow}) for s, a in scene.route.moves.items()]
+    if session.shows_agent and not session.editing:
+        marks += [(s, {"marker": "•"}) for s in scene.trail]
+        if (memory := scene.now.memory) and step and not scene.reveal and not session.put_aside:
+            marks += [(s, {"marker": "◆"}) for s in memory.touched[: memory.marks[TOUCHED]].tolist()]
+        if step and scene.phase > Phase.CHOOSE:
+            if step.events & events.FELL and not world.imported:
+                marks.append((int(_landings(world, step.action, step.course)[step.s]), {"marker": "✗"}))
+            marks.append((step.s2, {"marker": "s′"}))
+            marks.append((step.s, {"marker": "s", "paper": Paper.S}))
+        names = ""
+        if scene.phase is Phase.CHOOSE:
+            names = "s "
+        elif step and scene.agent == step.s2:
+            names = "s " if step.action.is_exit else "s=s′ " if step.s == step.s2 else "s′ "
+        marks.append(
+            (
+                scene.agent if scene.in_view == scene.inspected else scene.in_view,
+                {"marker": names + "●", "paper": Paper.AGENT},
+            )
+        )
+    if session.selected is not None:
+        marks.append(
+            (session.selected, {"paper": Paper.PICKED} | ({"marker": "+"} if session.editing else {}))
+        )
+    return marks

@@ -1,0 +1,1 @@
+"""Drawing the panels beside and under the grid."""

@@ -1,0 +1,147 @@
+"""One step, explained: what happened, and then the update."""
+
+from tdtui.drawing.lines import Line, first_fitting, most_important, width_of, wrap
+from tdtui.drawing.panels.equation import draw_equation
+from tdtui.drawing.panels.welcome import draw_welcome
+from tdtui.drawing.theme import Ink, Look
+from tdtui.kernel.data import DEFERRED
+from tdtui.number_format import figure, fitted, signed
+from tdtui.runs.step import Step
+from tdtui.session.reveal import Phase, Reveal
+from tdtui.session.scene import Scene
+from tdtui.session.wording import narration
+
+# Lines with their rank: when there is no room for all, the lowest ranks stay.
+Blocks = list[tuple[int, list[Line]]]
+
+
+def _transition(step: Step, phase: Phase, width: int, look: Look) -> Line:
+    world = step.world
+    reason = narration.REASONS[step.why] if len(world.actions(step.s)) > 1 else "the only action"
+    s = look(f"s = {narration.state_name(world, step.s)}", Ink.S, bold=True)
+    action = look(narration.named(step.action), Ink.STRONG)
+    opening = [look("From "), s, look(" chose "), action, look(f" ({reason})")]
+    if phase is Phase.CHOOSE:
+        return opening
+    reward = look(f"r = {signed(step.reward, 6 if world.cell(step.s).reward_sd == 0 else 4)}", Ink.STRONG)
+    s2 = look(
+        f"s′ = {'the end' if step.action.is_exit else narration.state_name(world, step.s2)}",
+        Ink.S2,
+        bold=True,
+    )
+    choices = [
+        [*opening, look(", got "), reward, look(", reached "), s2],
+        [s, look(", a = "), action, look(f" ({reason}), "), reward, look(", "), s2],
+        [s, look(" "), look(step.action.arrow, Ink.STRONG), look(f" {reason} "), reward, look(" "), s2],
+    ]
+    return first_fitting(choices, width)
+
+
+def _row(scene: Scene, name: str, state: int, marked: int, ink: Ink, look: Look) -> Line:
+    line = [look(f"{name} ", Ink.DIM)]
+    for a, action in enumerate(scene.world.actions(state)):
+        value = figure(float(scene.now.tables.Q[state, a]))
+        line.append(look(f" {action.arrow} {value} ", ink if a == marked else Ink.TEXT))
+    return line
+
+
+def _story(scene: Scene, step: Step) -> str:
+    said = narration.happenings(step, scene.phase, scene.time_limit) if scene.phase > Phase.CHOOSE else []
+    if not scene.session.put_aside and (
+        scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question)
+    ):
+        said.append(narration.commitment(step))
+    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.put_aside:
+        said.append(narration.method_note(scene.now.settings, step))
+    if scene.was_placed:
+        said.append(f"Then placed at {scene.world.place(scene.agent)}.")
+    return " ".join(filter(None, said))
+
+
+def _question(scene: Scene, reveal: Reveal, width: int, look: Look) -> Blocks:
+    step, entry = reveal.step, "Q(s,a)" if scene.now.learns_q else "V(s)"
+    facts = [
+        look(f"{entry} = {figure(step.old)}", Ink.S),
+        look(f"   α = {figure(step.alpha)}   γ = {figure(step.gamma)}   "),
+    ]
+    rows: list[Line] = []
+    if not step.terminated and scene.now.learns_q:
+        rows += wrap(_row(scene, "Q(s′,·)", step.s2, -1, Ink.S2, look), width)
+    elif not step.terminated:
+        facts.append(look(f"V(s′) = {figure(step.ahead)}", Ink.S2))
+    prompt = [look(f"What is the new {entry}? ", Ink.STRONG), look(reveal.typed + "_", Ink.KEY)]
+    hint = look("   enter answers, space shows it", Ink.DIM)
+    return [(2, wrap(facts, width) + rows), (7, [[]]), (1, [first_fitting([[*prompt, hint], prompt], width)])]
+
+
+def _held_back(scene: Scene, step: Step, width: int, look: Look) -> Blocks:
+    question = {
+        Phase.CHOOSE: "Where will it go?",
+        Phase.MOVE: "What is the target?",
+        Phase.TARGET: "What is the new value?",
+    }
+    blocks: Blocks = [(6, [[look(question[scene.phase], Ink.KEY)]])]
+    if scene.now.learns_q and scene.phase is Phase.CHOOSE:
+        blocks.insert(0, (4, wrap(_row(scene, "Q(s,·)", step.s, step.a, Ink.S, look), width)))
+    elif scene.now.learns_q and not step.terminated:
+        blocks.insert(0, (4, wrap(_row(scene, "Q(s′,·)", step.s2, -1, Ink.S2, look), width)))
+    return blocks
+
+
+def _settled(scene: Scene, step: Step) -> Step | None:
+    """The step before, if its update was waiting for this one's action."""
+    earlier = scene.now.recent(2)[0] if not scene.reveal else step
+    return (
+        earlier if earlier.number < step.number and earlier.events & DEFERRED and earlier.has_update else None
+    )
+
+
+def _asides(scene: Scene, step: Step, width: int, look: Look) -> Blocks:
+    if not scene.now.learns_q or scene.session.is_presenting:
+        return []
+    blocks = [(7, wrap(_row(scene, "Q(s,·) is now", step.s, step.a, Ink.S, look), width))]
+    if other := narration.other_target(scene, step):
+        blocks.append((6, wrap([look(other, Ink.DIM)], width)))
+    if (earlier := _settled(scene, step)) and not earlier.detail:
+        entry = f"Q({earlier.world.place(earlier.s)},{earlier.action.arrow})"
+        news = f"First, as a′, this move took {entry} from {figure(earlier.old)} to {figure(earlier.new)}."
+        blocks.insert(0, (4, wrap([look(news, Ink.DIM)], width)))
+    return blocks
+
+
+def draw_explanation(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+    step, settings = scene.step, scene.now.settings
+    if step is None:
+        return draw_welcome(scene, width, height, look)
+    story = _story(scene, step)
+    told = wrap([look(story)], width)[: max(height - 3, 1) if step.has_update else height - 1]
+    # A long story squeezes the equation to two lines before it is cut itself.
+    room = height - 1 if len(told) < 2 else height - 1 - len(told)
+    blocks: Blocks = [(1, [_transition(step, scene.phase, width, look)]), (3 if story else 8, told)]
+    if scene.session.put_aside:
+        blocks.append((2, [[look("Learning is off: no value changes.", Ink.DIM)]]))
+    elif scene.reveal and scene.reveal.is_question:
+        blocks += _question(scene, scene.reveal, width, look)
+    elif step.has_update:
+        blocks.append((2, draw_equation(settings, step, scene.phase, width, room, look)))
+        blocks += (_held_back if scene.reveal else _asides)(scene, step, width, look)
+    elif step.is_waiting and (earlier := _settled(scene, step)):
+        origin = f"step {earlier.number:,}, {earlier.world.place(earlier.s)} {earlier.action.arrow}"
+        blocks.append((4, [[look(f"This move is the a′ of {origin}, whose update is:", Ink.DIM)]]))
+        blocks.append((2, draw_equation(settings, earlier, Phase.UPDATE, width, height - 1, look)))
+    return most_important(blocks, height)
+
+
+def step_in_a_line(step: Step, width: int, look: Look) -> Line:
+    """In columns, with as many of them as `width` allows."""
+    world = step.world
+    room = max(len(world.place(len(world.layout) - 1)), 4)
+    s, s2 = look(world.place(step.s).ljust(room), Ink.S), look(world.place(step.s2).ljust(room), Ink.S2)
+    line = [s, look(f" {step.action.arrow} ", Ink.STRONG), s2, look(f" r {fitted(step.reward, 5):<5}")]
+    if not step.has_update:
+        return [*line, look(" waiting for a′" if step.is_waiting else " no update yet", Ink.DIM)]
+    line.append(look(f" δ {fitted(step.td_error, 6):<6}"))
+    if width - width_of(line) >= 19:
+        change = f" {fitted(step.old, 7, 4):>7} {look.either('→', '->')} {fitted(step.new, 7, 4)}"
+        line.append(look(change, Ink.DIM))
+    return line

@@ -1,0 +1,122 @@
+"""Everything about one cell."""
+
+import numpy as np
+
+from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
+from tdtui.drawing.plot import Series, draw_plot, sparkline
+from tdtui.drawing.theme import Ink, Look
+from tdtui.errors import printable
+from tdtui.exact.arrows import chances
+from tdtui.kernel.data import LOG_LENGTH
+from tdtui.number_format import figure, fitted, signed
+from tdtui.quantities import counted
+from tdtui.session.scene import Scene
+from tdtui.session.wording.narration import meaning
+from tdtui.world import events
+
+
+def value_history(scene: Scene, state: int, label: str = "") -> Series:
+    """Exact over the latest steps, whose updates are undone one by one. Before those, from checkpoints."""
+    now = scene.now
+    row = now.tables.Q[state].tolist() if now.learns_q else [float(now.tables.V[state])]
+    points: list[tuple[float, float]] = [(now.step, max(row))]
+    known_from = now.step
+    for step in [] if now.memory or now.earlier else now.recent(LOG_LENGTH)[::-1]:
+        known_from = step.number - 1
+        if step.s == state and step.has_update:
+            points.append((step.number, max(row)))
+            row[step.a * now.learns_q] = step.old
+            points.append((step.number - 0.01, max(row)))
+    points.append((known_from, max(row)))
+    points += [
+        (moment.step, moment.tables.V[state])
+        for moment in scene.checkpoints[::-1]
+        if moment.step < known_from
+    ]
+    steps, values = np.array(points[::-1], float).T
+    return Series(steps, values, label)
+
+
+def _percent(chance: float) -> str:
+    return f"{fitted(round(100 * chance, 10), 4)}%"
+
+
+def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
+    outcomes = scene.now.mdp.outcomes(state, action)
+    texts = []
+    for chance, next_state, reward, bits, spread in outcomes[:12]:
+        text = f"{100 * chance:.{2 + (chance > 0.99)}g}% {scene.world.place(next_state).replace(' ', '')}"
+        if reward != scene.world.step_reward or len(outcomes) == 1:
+            text += f" r={signed(reward, 3)}" + f", sd {spread:g}" * bool(spread)
+        texts.append(text + " end" * bool(bits & events.TERMINATED and len(outcomes) == 1))
+    for count in range(len(texts), 0, -1):
+        text = " ".join(texts[:count]) + (f" +{len(outcomes) - count} more" if count < len(outcomes) else "")
+        if len(text) <= room:
+            break
+    return text
+
+
+def _table(scene: Scene, state: int, width: int, look: Look) -> list[Line]:
+    now, states = scene.now, np.array([state])
+    learnt = now.action_values(states)[0].tolist()
+    policy = chances(now.mdp, now.tables.greedy, now.position.epsilon, states)[0].tolist()
+    best = int(now.greedy(states)[0])
+    has_outcomes = width >= 50
+    name = "Q" if now.learns_q else look.either("r+γV′", "ahead")
+    lines = [[look(f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}{'  leads to' * has_outcomes}", Ink.DIM)]]
+    for a, action in enumerate(scene.world.actions(state)):
+        exact = fitted(float(scene.truth.exact.action_values[state, a]), 7, 4) if scene.truth else "…"
+        is_best = bool(best >> a & 1)
+        lines.append(
+            [
+                look(
+                    f"{action.arrow}{'*' if is_best else ' '}{fitted(learnt[a], 7, 4):>7}",
+                    Ink.STRONG if is_best else Ink.TEXT,
+                ),
+                look(f"{exact:>8}", Ink.GOOD),
+                look(f"{_percent(policy[a]):>7}{fitted(float(now.tables.visits[state, a]), 5, 5):>6}"),
+                look("  " + _outcomes(scene, state, a, width - 32) if has_outcomes else "", Ink.DIM),
+            ]
+        )
+    return lines
+
+
+def draw_inspector(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+    world, now, state = scene.world, scene.now, scene.inspected
+    if not world.acts[state]:
+        about = f"{world.place(state)}: {printable(meaning(world.cell(state)))}."
+        return wrap([look(f"{about} The agent never acts here, so there is no value to learn.")], width)
+    exact = figure(float(scene.truth.exact.values[state])) if scene.truth else "solving…"
+    summary = [
+        look(f"{'max Q' if now.learns_q else 'V'} {figure(float(now.tables.V[state]))}", Ink.STRONG),
+        look(f"  exact {exact}", Ink.GOOD),
+        look(f" ({scene.target.name})", Ink.DIM),
+        look(f"  {counted(int(now.tables.visits[state].sum()), 'visit')}"),
+    ]
+    history, changed_at = value_history(scene, state), int(now.tables.changed_at[state])
+    past = [look("No update has changed it yet.", Ink.DIM)]
+    if changed_at:
+        past = [
+            look("enter", Ink.KEY),
+            look(f"{' goes to its last change,' * (width >= 60)} step {changed_at:,}", Ink.DIM),
+        ]
+    table = _table(scene, state, width, look)
+    spare = height - len(table) - 2
+    plot = draw_plot([history], "step", width, spare, look) if spare >= 3 and changed_at else []
+    if changed_at and not plot:
+        line = sparkline(history.x.tolist(), history.y.tolist(), max(min(width - 58, 24), 6))
+        past = [
+            look(f"{fitted(history.y[0], 5)} "),
+            look(line, Ink.GOOD),
+            look(f" {fitted(history.y[-1], 5)}  "),
+            *past,
+        ]
+    return most_important(
+        [
+            (2, [first_fitting([summary, [*summary[:2], summary[3]], summary[:2]], width)]),
+            (1, table),
+            (3, [past]),
+            (4, plot),
+        ],
+        height,
+    )

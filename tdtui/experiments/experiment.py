@@ -1,0 +1,206 @@
+"""Many seeds of several learners, on all cores."""
+
+import os
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from tdtui.errors import TdtuiError
+from tdtui.exact.truth import Target, Truth, target_of
+from tdtui.experiments.tally import Estimate, Tally
+from tdtui.jobs import Job, awaited, finish, in_background
+from tdtui.kernel.compiler import Compile
+from tdtui.kernel.data import DIVERGED, Tables
+from tdtui.quantities import whole
+from tdtui.runs.loop_source import Learner
+from tdtui.runs.run import FOREVER, opening
+from tdtui.runs.state import Moment, first_moment
+from tdtui.settings import Settings, differences, label_among, unused
+from tdtui.world.load import WorldSource, as_world
+from tdtui.world.mdp import Floats, Ints
+from tdtui.world.model import World
+
+METRICS = ("return", "length", "error")
+MOST_POINTS = 10_000
+MOST_LEARNERS = 1000
+# A batch of seeds holds about this many episodes. Batches don't depend on the threads, so neither do results.
+BATCH_EPISODES = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One learner's results. `returns`, `lengths` and `errors` have an entry for each of `episodes`.
+
+    Return is undiscounted. Error is the RMS of V against the algorithm's own exact target.
+    """
+
+    settings: Settings
+    label: str
+    runs: int
+    episodes: Ints  # past 10,000 episodes, each entry is the last of a stretch, and holds its mean
+    returns: Estimate
+    lengths: Estimate
+    errors: Estimate
+    overall: Mapping[str, Estimate]  # each metric over all episodes
+    late: Mapping[str, Estimate]  # and over the last fifth of them
+
+    def curve(self, metric: str) -> Estimate:
+        return (self.returns, self.lengths, self.errors)[METRICS.index(metric)]
+
+
+def combinations(world: World, values: Mapping[str, Sequence[object]]) -> list[Settings]:
+    """Every combination of the values. Those that come to the same learner appear once."""
+    listed = {name: each for name, each in values.items() if len(each)}
+    if prod(map(len, listed.values())) > MOST_LEARNERS:
+        raise TdtuiError(f"the lists make more than {MOST_LEARNERS:,} combinations. Shorten them.")
+    every = (
+        world.settings.changed(dict(zip(listed, chosen, strict=True))) for chosen in product(*listed.values())
+    )
+    return list(dict.fromkeys(every))
+
+
+class Experiment:
+    """Run k of each learner has the seed `settings.seed + k`, and is the very run that the app gives for it."""
+
+    def __init__(
+        self, world: World, learners: Sequence[Settings], runs: int, episodes: int, points: int = MOST_POINTS
+    ) -> None:
+        self.world, self.learners, self.runs = world, learners, runs
+        stretch = -(-episodes // points)
+        self.ends: Ints = np.append(np.arange(stretch, episodes, stretch), episodes)
+        self.diverged: dict[Settings, int] = {}
+        self.is_stopped = False
+        self._sizes = np.diff(self.ends, prepend=0)
+        self._tallies: dict[Settings, Tally] = {}
+        self._openings: dict[Settings, tuple[Moment, Truth]] = {}
+
+    @property
+    def progress(self) -> float:
+        return sum(tally.count for tally in self._tallies.values()) / (self.runs * len(self.learners))
+
+    def prepare(self) -> None:
+        """Solve for each target, while the compiler loads."""
+        truths: dict[Target, Truth] = {}
+        for settings in self.learners:
+            first = opening(self.world, settings)
+            Learner(first, Compile.AT_ONCE).prepare()
+            target = target_of(first)
+            truths[target] = truths.get(target) or target.solve()
+            self._openings[settings] = first, truths[target]
+
+    def curves(self, settings: Settings, seed: int, most_steps: int = FOREVER) -> Floats | None:
+        """[metric, point] for one run, or None if it was cut short."""
+        first, truth = self._openings[settings]
+        tables = Tables._make(table.copy() for table in first.tables)
+        moment = first_moment(self.world, replace(settings, seed=seed), tables, self.ends)
+        errors = np.full(len(self.ends), np.nan)
+        log = moment.log._replace(
+            bucket_errors=errors, judged=truth.judged, exact=truth.exact.values[truth.judged]
+        )
+        learner, episodes = Learner(replace(moment, log=log), Compile.AT_ONCE), int(self.ends[-1])
+        while learner.position.episodes < episodes:
+            if self.is_stopped or learner.position.step > most_steps:
+                return None
+            if learner.burst(FOREVER, episodes, None, None, 0) == DIVERGED:
+                self.diverged[settings] = min(seed, self.diverged.get(settings, seed))
+                return None
+        steps = log.bucket_steps.astype(float)
+        steps[1:] -= log.bucket_steps[:-1]
+        return np.array([log.bucket_returns / self._sizes, steps / self._sizes, errors])
+
+    def _batch(self, settings: Settings, seeds: range) -> Tally | None:
+        found = [curves for seed in seeds if (curves := self.curves(settings, seed)) is not None]
+        if not found:
+            return None
+        rows, late = np.array(found), self._sizes * (self.ends > 0.8 * self.ends[-1])
+        means = [
+            (rows * weights).sum(axis=2, keepdims=True) / weights.sum() for weights in (self._sizes, late)
+        ]
+        return Tally.of(np.concatenate([rows, *means], axis=2))
+
+    def _batches(self) -> Iterator[tuple[Settings, range]]:
+        """Learners take turns, so that an interrupted experiment has some runs of each."""
+        size = max(min(BATCH_EPISODES // int(self.ends[-1]), self.runs // 16, 50), 1)
+        for first in range(0, self.runs, size):
+            for settings in self.learners:
+                yield settings, range(settings.seed + first, settings.seed + min(first + size, self.runs))
+
+    def running(self, threads: int | None = None) -> Job[None]:
+        yield from awaited(in_background(self.prepare))
+        threads = threads or (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+        waiting: deque[tuple[Settings, Future[Tally | None]]] = deque()
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                for settings, seeds in self._batches():
+                    waiting.append((settings, pool.submit(self._batch, settings, seeds)))
+                    if len(waiting) > 8 * threads:
+                        yield from awaited(waiting[0][1], 0.05)
+                        self._collect(*waiting.popleft())
+                        yield
+                while waiting:
+                    yield from awaited(waiting[0][1], 0.05)
+                    self._collect(*waiting.popleft())
+            finally:
+                self.is_stopped = True
+                for batch in waiting:
+                    self._collect(*batch)
+
+    def _collect(self, settings: Settings, batch: Future[Tally | None]) -> None:
+        if tally := batch.result():
+            self._tallies[settings] = self._tallies[settings] + tally if settings in self._tallies else tally
+
+    def results(self) -> list[Result]:
+        """For each learner that has finished a run, and has never diverged."""
+        names = differences(self.learners)
+        return [
+            self._result(each, label_among(each, names))
+            for each in self.learners
+            if each in self._tallies and each not in self.diverged
+        ]
+
+    def _result(self, settings: Settings, label: str) -> Result:
+        tally = self._tallies[settings]
+        returns, lengths, errors = (tally.estimate((index, slice(-2))) for index in range(3))
+        overall, late = (
+            {name: tally.estimate((i, place)) for i, name in enumerate(METRICS)} for place in (-2, -1)
+        )
+        return Result(settings, label, tally.count, self.ends, returns, lengths, errors, overall, late)
+
+
+def experiment(
+    world: WorldSource,
+    algorithm: str | Sequence[str] | None = None,
+    *,
+    runs: int = 100,
+    episodes: int = 500,
+    threads: int | None = None,
+    **settings: float | str | Iterable[float | str],
+) -> list[Result]:
+    """A Result for each combination. Any setting of Run can be a list: `alpha=[0.1, 0.5]`."""
+    world = as_world(world)
+    given = {"algorithm": algorithm, **settings}
+    lists = {
+        name: list(v) if isinstance(v, Iterable) and not isinstance(v, str) else [v]
+        for name, v in given.items()
+    }
+    trial = Experiment(
+        world, combinations(world, lists), whole(runs, "runs", 1), whole(episodes, "episodes", 1)
+    )
+    for sentence in unused((name for name in settings if settings[name] is not None), trial.learners):
+        warnings.warn(sentence, stacklevel=2)
+    job = trial.running(threads and whole(threads, "threads", 1, 1024))
+    try:
+        finish(job)
+    finally:
+        job.close()
+    for learner, seed in trial.diverged.items():
+        raise TdtuiError(f"{learner.label} with α = {learner.alpha} diverged at seed {seed}. Lower α or λ.")
+    return trial.results()

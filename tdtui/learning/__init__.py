@@ -1,1 +1,0 @@
-"""Learning from transitions, remembering how it went, and the exact answers to hold it to."""

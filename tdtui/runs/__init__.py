@@ -1,0 +1,1 @@
+"""A run, its history, and what makes its steps."""

@@ -1,0 +1,1 @@
+"""The commands that keys, the palette, `--do` and lessons all send."""

@@ -1,0 +1,104 @@
+"""Commands that take the agent by the hand."""
+
+from collections.abc import Iterable
+
+from tdtui.errors import TdtuiError
+from tdtui.jobs import Job
+from tdtui.quantities import counted
+from tdtui.session.commands.predicting import hold
+from tdtui.session.commands.registry import cell_named, command, switch
+from tdtui.session.group import Unit
+from tdtui.session.session import Panel, Session
+from tdtui.settings import Algorithm
+from tdtui.textfile import user_path
+from tdtui.world.actions import UP_RIGHT
+from tdtui.world.dynamics import courses
+
+
+def _actions(session: Session) -> Iterable[str]:
+    return map(str, session.world.actions(session.run.now.position.state))
+
+
+@command("manual [on|off]")
+def manual(session: Session, state: str | None = None) -> None:
+    """Choose the actions yourself, or hand back"""
+    session.manual, session.slip_next = switch(state, session.manual), False
+    session.pause()
+    if session.manual:
+        session.selected, session.panel, session.editing = None, Panel.STEP, False
+        moves = session.world.moves
+        keys = "the arrow keys" + ", and 7 9 1 3 for diagonals" * (UP_RIGHT in moves)
+        if session.world.imported:
+            keys = (
+                "the arrow keys, P and D" if session.world.imported.slices else "the digit keys, or `:move N`"
+            )
+        session.say(f"You drive with {keys}. A click places the agent.")
+
+
+@command("move ACTION [slip [WAY]]", _actions)
+def move(session: Session, action: str, slip: str | None = None, way: str | None = None) -> None:
+    """Take this action and learn from it; `slip` forces a slip"""
+    if slip is not None and slip.lower() != "slip":
+        raise TdtuiError("one action at a time: write `move right`, or `move right slip up`.")
+    if session.lineup.unit is Unit.EPISODE:
+        raise TdtuiError("driving needs the two runs at the same step. Give `lockstep step` first.")
+    if (slip or session.slip_next) and way is None:
+        way = _some_slip(session, action)
+    given = session.run.driven(action, way)
+    session.pause()
+    session.slip_next = False
+    if (session.phases or session.quiz) and len(session.lineup.runs) == 1:
+        hold(session, given)
+    else:
+        session.drive(given)
+
+
+def _some_slip(session: Session, action: str) -> str:
+    """The ways take turns, so that the run stays the same on a replay."""
+    world = session.world
+    chosen = [move for move in world.moves if str(move) == action.lower()]
+    ways = [course.move for move in chosen for course in courses(world, move) if course.move != move]
+    return str(ways[session.run.steps % len(ways)]) if ways else action
+
+
+@command("slip")
+def slip(session: Session) -> None:
+    """Make your next move slip"""
+    if not session.world.slip:
+        raise TdtuiError("nothing slips in this world. Open it with `--slip 0.2` to allow that.")
+    session.slip_next = not session.slip_next
+    session.say("Your next move will slip." if session.slip_next else "Your next move is left to chance.")
+
+
+@command("place [ROW COL]")
+def place(session: Session, *cell: str) -> None:
+    """Put the agent on a cell"""
+    row, col = cell_named(session, cell)
+    session.world.standing_state(row, col)
+    session.pause()
+    session.before_changing()
+    for run in session.lineup.runs:
+        run.place(row, col)
+
+
+@command("transitions FILE")
+def transitions(session: Session, path: str) -> Job[None]:
+    """Learn from the transitions in a CSV file"""
+    from tdtui.runs.transitions import read_transitions
+
+    session.stop_evaluating()
+    runs = session.lineup.runs
+    tables = [
+        read_transitions(user_path(path), run.world, run.settings.algorithm is Algorithm.SARSA)
+        for run in runs
+    ]
+    session.pause()
+    yield from session.levelling()
+    session.before_changing()
+    session.activity = "reading transitions"
+    for done, givens in enumerate(zip(*tables, strict=True)):
+        for run, given in zip(runs, givens, strict=True):
+            run.feed(given)
+        session.progress = done / len(tables[0])
+        yield
+    session.say(f"Learnt from {counted(len(tables[0]), 'transition')}.")

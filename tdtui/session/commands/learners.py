@@ -1,0 +1,177 @@
+"""Commands that change what is learning, and where."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tdtui.bundled import bundled_names
+from tdtui.errors import TdtuiError, by_name, look_up
+from tdtui.jobs import Job, awaited, in_background
+from tdtui.quantities import counted, whole
+from tdtui.runs.evaluation import evaluation_summary, greedy_only
+from tdtui.runs.run import FOREVER, Run
+from tdtui.session.commands.moving import travelling
+from tdtui.session.commands.registry import command, pairs
+from tdtui.session.document import Document
+from tdtui.session.group import Unit
+from tdtui.session.session import Session
+from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, find_setting, unused
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.load import load_world, split_flags
+from tdtui.world.model import World
+
+
+def _settings(session: Session) -> Iterable[str]:
+    for setting in SETTINGS:
+        yield from (
+            f"{setting.name} {example}"
+            for example in setting.examples or [setting.shown(session.run.settings)]
+        )
+
+
+@command("set NAME VALUE ...", _settings)
+def set_(session: Session, *words: str) -> Job[None]:
+    """Change α, γ, ε or their schedules in mid-run; other settings restart"""
+    session.stop_evaluating()
+    runs = session.lineup.runs
+    given = pairs(words)
+    wanted = [(run.settings, run.settings.changed(given)) for run in runs]
+    changes = {
+        name: value
+        for name, value in given.items()
+        if any(find_setting(name).shown(old) != find_setting(name).shown(new) for old, new in wanted)
+    }
+    if any(find_setting(name).restarts for name in changes):
+        yield from session.restarting(given)
+    elif changes:
+        for run in runs:
+            yield from session.solving_policy(run.world, run.settings.changed(changes))
+        session.before_changing()
+        for run in runs:
+            run.retune(changes)
+    if idle := unused(changes, [run.settings for run in session.lineup.runs]):
+        session.say(f"{session.notice.text if session.notice else ''} Note: {idle[0]}".strip())
+
+
+@command("algorithm NAME", list(Algorithm))
+def algorithm(session: Session, name: str) -> Job[None]:
+    """Start again with another algorithm"""
+    session.stop_evaluating()
+    settings = session.run.now.settings.changed({"algorithm": name, **PLAIN})
+    if settings != session.run.now.settings or len(session.lineup.runs) > 1:
+        runs = yield from session.new_runs(session.document.world, [session.thawed(settings)])
+        session.replace(runs, f"Now {settings.label}.")
+
+
+@command("world NAME|FILE [FLAGS]", lambda _: bundled_names())
+def world(session: Session, *words: str) -> Job[None]:
+    """Open another world, with its own settings"""
+
+    def load() -> World:
+        opened = load_world(source, **vars(overrides))
+        mdp_of(opened)
+        return opened
+
+    source, overrides = split_flags(words)
+    if source in ("", "-"):
+        raise TdtuiError("name a bundled world or a file, as in `world windy`.")
+    session.activity = "opening"
+    opened = yield from awaited(in_background(load))
+    settings = replace(opened.settings, seed=session.run.settings.seed)
+    runs = yield from session.new_runs(opened, [settings])
+    from tdtui.session.saved.autosave import rescued
+
+    document, news = Document.of(opened), f"Opened {opened.name}."
+    if rescued(document):
+        news += " It has edits that were never saved: `:recover` gets them back."
+    session.replace(runs, news, document)
+
+
+@command("restart")
+def restart(session: Session) -> Job[None]:
+    """Start again from step 0, with the same seed"""
+    return session.restarting({})
+
+
+@command("undo [edits]")
+def undo(session: Session, what: str | None = None) -> None:
+    """Get back the run that a restart or a change replaced; `edits` goes to a world with unsaved ones"""
+    session.undo(to_edits=what is not None and look_up(what, {"edits": True}, "thing to undo"))
+
+
+@command("compare ALGORITHM|NAME VALUE|off", [*Algorithm, "alpha 0.1", "epsilon 0.2", "seed 1", "off"])
+def compare(session: Session, first: str, *words: str) -> Job[None]:
+    """Put a second learner beside this one"""
+    session.stop_evaluating()
+    leader = session.run
+    if first.lower() == "off":
+        session.replace([leader], "One learner again.")
+        return
+    named = len(words) % 2 == 0 and "=" not in first
+    changes = {**PLAIN, **pairs(["algorithm", first, *words])} if named else pairs([first, *words])
+    settings = leader.now.settings
+    if settings.policy is Policy.FROZEN:
+        raise TdtuiError("a frozen policy can't be compared. Choose an algorithm first.")
+    if leader.history.changes or leader.history.given:
+        # The second learner would have had none of the first one's changes.
+        runs = yield from session.new_runs(session.document.world, [settings, settings.changed(changes)])
+        session.replace(runs, "Both start from step 0.")
+    else:
+        (other,) = yield from session.new_runs(session.world, [settings.changed(changes)])
+        session.lineup = replace(session.lineup, runs=(leader, other), unit=Unit.STEP)
+        session.pause()
+        session.activity = "catching up"
+        for _ in session.lineup.following():
+            session.progress = other.steps / leader.steps
+            yield
+
+
+@command("lockstep [step|episode]", list(Unit))
+def lockstep(session: Session, unit: str | None = None) -> Job[None]:
+    """Keep two learners at the same step, or at the same episode"""
+    lineup = session.lineup
+    if len(lineup.runs) < 2:
+        raise TdtuiError("there is only one learner. Add another with `compare sarsa`.")
+    other = Unit.EPISODE if lineup.unit is Unit.STEP else Unit.STEP
+    chosen = look_up(unit or other, by_name(Unit), "unit")
+    if chosen is Unit.EPISODE and session.run.history.edits():
+        raise TdtuiError(
+            "an edit reached both learners at one step, which is in different episodes. Restart first."
+        )
+    session.lineup = replace(lineup, unit=chosen)
+    session.say(f"In lockstep by {session.lineup.unit}: space, b and play now count {session.lineup.unit}s.")
+    yield from session.lineup.following()
+
+
+@command("freeze")
+def freeze(session: Session) -> Job[None]:
+    """Fix the greedy policy as π, and evaluate it with TD(0)"""
+    session.stop_evaluating()
+    now = session.run.now
+    settings = replace(now.settings.changed({"algorithm": "td0", **PLAIN}), epsilon=0.0, policy=Policy.FROZEN)
+    runs = yield from session.new_runs(now.world, [settings], now.greedy())
+    session.replace(runs, "TD(0) now evaluates the frozen policy.")
+
+
+@command("evaluate [N|off]", ["100", "off"])
+def evaluate(session: Session, count: str | None = None) -> Job[None]:
+    """Watch greedy episodes with learning off, or run N of them; the run waits untouched"""
+    session.pause()
+    if (count is None and session.put_aside) or str(count).lower() == "off":
+        session.stop_evaluating()
+        session.say("Learning is on again.")
+        return
+    episodes = None if count is None else whole(count, "N", 1)
+    session.stop_evaluating()
+    session.put_aside = lineup = session.lineup
+    runs = tuple(Run.starting_at(greedy_only(run.now), session.mode) for run in lineup.runs)
+    if episodes is None:
+        session.lineup = replace(lineup, runs=runs)
+        session.say("Greedy, with learning off. Press space or p to watch, and l to go back.")
+        return
+    session.lineup = replace(lineup, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
+    yield from travelling(session, FOREVER, episodes)
+    session.stop_evaluating()
+    said = [evaluation_summary(run, session.world) for run in runs]
+    if len(runs) > 1:
+        said = [f"{session.label(run)}: {text}" for run, text in zip(lineup.runs, said, strict=True)]
+    session.say(f"{counted(episodes, 'greedy episode')}, learning off: {' '.join(said)}")

@@ -1,0 +1,101 @@
+"""Commands that move through time."""
+
+from tdtui.errors import TdtuiError, by_name, look_up
+from tdtui.jobs import Job
+from tdtui.quantities import whole
+from tdtui.runs.run import FOREVER
+from tdtui.session.commands.registry import cell_named, command
+from tdtui.session.group import Unit
+from tdtui.session.pace import Mode, parse_speed
+from tdtui.session.session import Panel, Session
+
+
+def travelling(session: Session, step: int, episode: int = FOREVER) -> Job[None]:
+    session.pause()
+    run, by_step = session.run, step < FOREVER
+    goal = step if by_step else episode
+    session.activity = f"going to {'step' if by_step else 'episode'} {goal:,}"
+    first = None
+    for _ in session.lineup.seeking(step, episode):
+        done = run.steps if by_step else run.episodes
+        first = done if first is None else first
+        session.progress = (done - first) / max(goal - first, 1)
+        yield
+
+
+@command("step [N]")
+def step(session: Session, count: str = "1") -> Job[None]:
+    """Take one transition, or N"""
+    lineup = session.lineup
+    return travelling(
+        session, *lineup.limits(min(lineup.count(session.run) + whole(count, "N"), FOREVER - 1))
+    )
+
+
+@command("back [N]")
+def back(session: Session, count: str = "1") -> Job[None]:
+    """Undo one transition, or N"""
+    lineup, run = session.lineup, session.run
+    mid_episode = lineup.unit is Unit.EPISODE and run.steps > run.now.position.episode_began
+    return travelling(session, *lineup.limits(max(lineup.count(run) + mid_episode - whole(count, "N"), 0)))
+
+
+@command("episode [N]")
+def episode(session: Session, count: str = "1") -> Job[None]:
+    """Finish this episode, or N episodes"""
+    if (episodes := whole(count, "N")) > 0:
+        yield from travelling(session, FOREVER, min(session.run.episodes + episodes, FOREVER - 1))
+
+
+@command("goto [step|episode] N", ["step", "episode", "start", "end"])
+def goto(session: Session, what: str, count: str | None = None) -> Job[None]:
+    """Go to a step, the end of an episode, the start, or the end of all that has happened"""
+    if count is None:
+        ends = {"start": 0, "end": session.run.history.horizon}
+        return travelling(session, ends[what.lower()] if what.lower() in ends else whole(what, "the step"))
+    if look_up(what, by_name(Unit), "unit") is Unit.STEP:
+        return travelling(session, whole(count, "the step"))
+    return travelling(session, FOREVER, whole(count, "the episode"))
+
+
+@command("why [ROW COL]")
+def why(session: Session, *cell: str) -> Job[None]:
+    """Go back to the update that last changed a cell"""
+    state = session.world.standing_state(*cell_named(session, cell))
+    changed_at = int(session.run.now.tables.changed_at[state])
+    place = session.world.place(state)
+    if not changed_at:
+        raise TdtuiError(f"no update has changed {place} yet. It still has its initial value.")
+    yield from travelling(session, changed_at)
+    session.panel = Panel.STEP
+    session.say(f"This update last changed {place}. Press End to return.")
+
+
+@command("play")
+def play(session: Session) -> None:
+    """Play, or pause"""
+    session.pace.toggle(Mode.PLAYING)
+
+
+@command("fast")
+def fast(session: Session) -> None:
+    """Fast-forward, or stop"""
+    session.pace.toggle(Mode.FAST)
+
+
+@command("pause")
+def pause(session: Session) -> None:
+    """Stop whatever is running"""
+    session.pause()
+
+
+@command("speed N|max|up|down", ["up", "down", "1", "100", "max"], only_shows=True)
+def speed(session: Session, rate: str) -> None:
+    """Set how many steps a second `play` takes"""
+    if notches := {"up": 1, "down": -1}.get(rate.lower()):
+        session.pace.shift(notches)
+    else:
+        session.pace.speed = parse_speed(rate)
+    if session.pace.mode is Mode.PAUSED:
+        shown = "full speed" if session.pace.speed == float("inf") else f"{session.pace.speed:,.0f} a second"
+        session.say(f"Press p to play at {shown}.")

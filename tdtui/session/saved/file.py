@@ -1,0 +1,127 @@
+"""Saved runs: one JSON file that holds the world, the settings and all that the user did."""
+
+import json
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from tdtui.errors import TdtuiError, at, printable
+from tdtui.kernel.compiler import Compile
+from tdtui.quantities import whole
+from tdtui.session.document import Document
+from tdtui.session.group import Lineup, Unit
+from tdtui.session.saved.runs import run_from, run_record
+from tdtui.session.saved.values import require
+from tdtui.session.saved.worlds import world_of, world_record
+from tdtui.session.views import VIEWS
+from tdtui.textfile import check_format, read_text, user_path
+from tdtui.world.model import Overrides, World
+
+SUFFIX = ".tdtui"
+FORMAT = "tdtui run"
+VERSION = 2
+MOST_MEGABYTES = 500
+
+
+@dataclass(frozen=True)
+class Saved:
+    lineup: Lineup  # at step 0, with the history ahead of it
+    steps: list[int]
+    view: str
+    note: str
+    edits: Document | None  # as it was when the run was saved, if it had unsaved edits
+
+
+def checksum(content: object) -> str:
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def saved_path(name: str) -> Path:
+    path = user_path(name)
+    check_format(path, "tdtui", "json")
+    return path if path.suffix or not path.name else path.with_suffix(SUFFIX)
+
+
+def saved_text(lineup: Lineup, view: str = "v", note: str = "", is_rescue: bool = False) -> str:
+    """Only a rescue of unsaved edits says which file they belong to."""
+    numbers: dict[World, int] = {}
+
+    def number_of(world: World) -> int:
+        return numbers.setdefault(world, len(numbers))
+
+    document = lineup.document
+    about = {
+        "world": number_of(document.world),
+        "saved": number_of(document.saved if is_rescue else document.world),
+        "text": document.saved.text,
+        "flags": vars(document.saved.overrides),
+    }
+    if is_rescue:
+        about |= {"path": document.path and str(document.path), "source": document.saved.source}
+    content = {
+        "view": view,
+        "note": note,
+        "lockstep": str(lineup.unit),
+        "document": about,
+        "runs": [run_record(run, number_of) for run in lineup.runs],
+        "worlds": list(map(world_record, numbers)),
+    }
+    head = f'{{"format": "{FORMAT}", "version": {VERSION}, "checksum": "{checksum(content)}", "content":\n'
+    return head + json.dumps(content, separators=(", ", ": ")).replace('}, {"', '},\n{"') + "\n}\n"
+
+
+def read_saved(path: Path, mode: Compile) -> Saved:
+    with at(str(path)):
+        text = read_text(path, MOST_MEGABYTES)
+        try:
+            return _read(json.loads(text), mode)
+        except TdtuiError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError):
+            raise TdtuiError(_DAMAGED) from None
+
+
+_DAMAGED = "this is not a saved run, or it has been cut short or changed. Use another copy of it."
+
+
+def _read(file: Any, mode: Compile) -> Saved:
+    if file["format"] == FORMAT and file["version"] > VERSION:
+        raise TdtuiError(
+            f"it has format version {int(file['version'])}, and this tdtui reads up to {VERSION}. Upgrade tdtui."
+        )
+    content = file["content"]
+    if (
+        file["format"] != FORMAT
+        or file["checksum"] != checksum(content)
+        or len(content["runs"]) not in (1, 2)
+    ):
+        raise TdtuiError(_DAMAGED)
+    if file["version"] == 1:
+        from tdtui.session.saved.version1 import upgraded
+
+        content = upgraded(content)
+    worlds = list(map(world_of, content["worlds"]))
+    runs = tuple(run_from(record, worlds, mode) for record in content["runs"])
+    shapes = {
+        (run.world.shape, *((step, world.shape) for step, world in run.history.edits())) for run in runs
+    }
+    if len(shapes) > 1 or (content["lockstep"] != Unit.STEP and runs[0].history.edits()):
+        raise TdtuiError(_DAMAGED)
+    steps = [
+        whole(record["step"], "the step", 0, run.history.horizon)
+        for record, run in zip(content["runs"], runs, strict=True)
+    ]
+    view = content["view"] if content["view"] in VIEWS else "v"
+    about = content["document"]
+    text: dict[str, Any] = {"text": str(about["text"]), "overrides": Overrides(**about["flags"])}
+    world = worlds[about["world"]]
+    require(
+        bool(world.imported) == bool(runs[0].world.imported) and isinstance(text["overrides"].cells, dict)
+    )
+    edits = None
+    if "path" in about:
+        saved = replace(worlds[about["saved"]], source=str(about["source"]), **text)
+        edits = Document(saved, world, about["path"] and Path(about["path"]))
+    lineup = Lineup(runs, Document(replace(world, **text), world), Unit(content["lockstep"]))
+    return Saved(lineup, steps, view, printable(content["note"]), edits)

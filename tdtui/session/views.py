@@ -1,0 +1,167 @@
+"""What the cells of the grid can show. To add a view, add an entry to VIEWS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tdtui.errors import look_up
+from tdtui.exact.arrows import to_bits
+from tdtui.runs.memory import traces_of
+from tdtui.runs.state import Moment
+from tdtui.session.scene import Scene
+from tdtui.session.session import Session
+from tdtui.world.edits import all_actions, is_arrow
+from tdtui.world.mdp import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An entry for each of the states asked about."""
+
+    values: Floats
+    arrows: Ints
+    visited: Flags
+    action_values: Floats | None = None
+    wrong: Flags | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    title: Callable[[Scene], str]
+    read: Callable[[Scene, Ints], Reading]
+    numbers: bool = True
+    per_action: bool = False
+    needs_truth: bool = False
+    is_offered: Callable[[Moment], bool] = lambda now: True  # by the key that goes through the views
+    # The greedy route is drawn only on the learnt greedy arrows.
+    shows_route: Callable[[Scene], bool] = lambda scene: True
+
+
+def _learnt(scene: Scene, states: Ints) -> Reading:
+    tables = scene.now.tables
+    return Reading(tables.V[states], tables.greedy[states], tables.visits[states].sum(axis=1) > 0)
+
+
+def _greedy(scene: Scene, states: Ints) -> Reading:
+    return replace(_learnt(scene, states), arrows=scene.now.greedy(states))
+
+
+def _per_action(scene: Scene, states: Ints) -> Reading:
+    return replace(_greedy(scene, states), action_values=scene.now.action_values(states))
+
+
+def _visits(scene: Scene, states: Ints) -> Reading:
+    return replace(_learnt(scene, states), values=scene.now.tables.visits[states].sum(axis=1).astype(float))
+
+
+def _traces(scene: Scene, states: Ints) -> Reading:
+    now = scene.now
+    if now.memory is None or not now.settings.lambda_:
+        return _unknown(states)
+    traces = traces_of(now.memory, now.tables.Q.shape)[states]
+    return Reading(traces.sum(axis=1), to_bits(traces > 0) * now.learns_q, traces.sum(axis=1) > 0)
+
+
+def _optimal(scene: Scene, states: Ints) -> Reading:
+    best = scene.best
+    if best is None:
+        return _unknown(states)
+    return Reading(best.values[states], best.arrows[states], np.ones(len(states), bool))
+
+
+def _drawn(scene: Scene, states: Ints) -> Reading:
+    policy = all_actions(scene.world) if scene.world.policy is None else scene.world.policy
+    return Reading(np.zeros(len(states)), policy[states], np.ones(len(states), bool))
+
+
+def _unknown(states: Ints) -> Reading:
+    return Reading(np.zeros(len(states)), np.zeros(len(states), int), np.zeros(len(states), bool))
+
+
+def _exact(scene: Scene, states: Ints) -> Reading:
+    if scene.truth is None:
+        return _unknown(states)
+    exact = scene.truth.exact
+    return Reading(exact.values[states], exact.arrows[states], np.ones(len(states), bool))
+
+
+def _error(scene: Scene, states: Ints) -> Reading:
+    if scene.truth is None:
+        return _unknown(states)
+    learnt = _greedy(scene, states)
+    error = learnt.values - scene.truth.exact.values[states]
+    # Rounding in the solve is no error of the learner's.
+    error[np.abs(error) <= 1e-11 * np.abs(learnt.values)] = 0
+    return replace(learnt, values=error, wrong=scene.truth.is_wrong(scene.now, states))
+
+
+def _either(for_q: str, for_td0: str) -> Callable[[Scene], str]:
+    return lambda scene: for_q if scene.now.learns_q else for_td0
+
+
+def _of_target(wording: str) -> Callable[[Scene], str]:
+    def title(scene: Scene) -> str:
+        name = scene.target.name
+        return wording.format(f"max of {name}" if scene.now.learns_q else name) + (
+            "" if scene.truth else " (solving…)"
+        )
+
+    return title
+
+
+def _error_title(scene: Scene) -> str:
+    return _of_target("Error: V − {}")(scene) + ", look-ahead arrows" * (not scene.now.learns_q)
+
+
+def _learns_q(scene: Scene) -> bool:
+    return scene.now.learns_q
+
+
+VIEWS = {
+    view.name: view
+    for view in (
+        View("v", _either("V = max Q", "V, with π's arrows"), _learnt, shows_route=_learns_q),
+        View(
+            "lookahead",
+            _either("V = max Q", "V, with greedy look-ahead arrows"),
+            _greedy,
+            is_offered=lambda now: not now.learns_q,
+        ),
+        View("q", _either("Q values", "Look-ahead r + γV(s′) by action"), _per_action, per_action=True),
+        View("arrows", _either("Greedy arrows", "π's arrows"), _learnt, numbers=False, shows_route=_learns_q),
+        View(
+            "traces",
+            lambda scene: "Traces z" + ", summed over actions" * scene.now.learns_q,
+            _traces,
+            is_offered=lambda now: now.settings.lambda_ > 0,
+            shows_route=lambda scene: False,
+        ),
+        View("visits", lambda scene: "Visits", _visits, shows_route=_learns_q),
+        View("exact", _of_target("Exact: {}"), _exact, needs_truth=True, shows_route=lambda scene: False),
+        View("error", _error_title, _error, needs_truth=True, shows_route=_learns_q),
+    )
+}
+
+
+def find_view(name: str) -> View:
+    return look_up(
+        {"values": "v", "policy": "arrows", "truth": "exact"}.get(name.lower(), name), VIEWS, "view"
+    )
+
+
+_OPTIMAL = View(
+    "optimal",
+    lambda scene: "The optimal policy, and V*" + ("" if scene.best else " (solving…)"),
+    _optimal,
+    shows_route=lambda scene: False,
+)
+_DRAWN = View("drawn", lambda scene: "π, as drawn", _drawn, numbers=False, shows_route=lambda scene: False)
+
+
+def view_of(session: Session) -> View:
+    """The editor has views of its own."""
+    if not session.editing:
+        return VIEWS[session.view]
+    return _DRAWN if is_arrow(session.shown_world, session.document.brush) else _OPTIMAL

@@ -1,0 +1,50 @@
+"""Running commands. Importing the modules here is what adds theirs to the vocabulary."""
+
+from collections.abc import Sequence
+
+from tdtui.jobs import Job
+from tdtui.session.commands import driving, editing, files, learners, moving, predicting, showing, until  # noqa: F401
+from tdtui.session.commands.registry import COMMANDS, Call, Command, parse
+from tdtui.session.session import Session
+from tdtui.teaching.lessons import expecting, presenting  # noqa: F401
+
+__all__ = ["COMMANDS", "Command", "completions", "do", "parse", "start"]
+
+
+def _in_turn(session: Session, calls: Sequence[Call]) -> Job[None]:
+    for call in calls:
+        yield from call.job(session)
+
+
+def start(session: Session, text: str) -> None:
+    """Begin some commands. `session.work` carries them on."""
+    calls = parse(text)
+    session.notice = None
+    if session.presenter and calls[-1:] and calls[-1].command.name != "slide":
+        session.presenter.is_off_script = True
+    if all(call.command.only_shows for call in calls):
+        for _ in _in_turn(session, calls):
+            pass
+        return
+    was_working = session.job is not None
+    session.interrupt()
+    if was_working and [call.command.name for call in calls] in (["play"], ["fast"], ["pause"]):
+        session.say(f"Interrupted at step {session.run.steps:,}.")
+    else:
+        session.job = _in_turn(session, calls)
+
+
+def do(session: Session, text: str) -> None:
+    """Run some commands to their end."""
+    start(session, text)
+    while session.job is not None:
+        session.work(0)
+
+
+def completions(session: Session) -> list[tuple[str, Command]]:
+    """Whole commands that make sense now, and the bare names of all."""
+    found = []
+    for each in COMMANDS.values():
+        found.append((each.name, each))
+        found += [(f"{each.name} {example}", each) for example in each.examples(session)]
+    return found

@@ -1,0 +1,124 @@
+"""`expect`: a lesson's way to assert what its captions claim."""
+
+import math
+import re
+from collections.abc import Callable
+from inspect import signature
+
+import numpy as np
+
+from tdtui.errors import TdtuiError, by_name, look_up, printable
+from tdtui.exact.route import Ending
+from tdtui.exact.solver import best_policy, policy_values
+from tdtui.number_format import figure
+from tdtui.quantities import last_place, number, whole
+from tdtui.runs.curve import BUCKETS_A_DOUBLING
+from tdtui.runs.step import Step
+from tdtui.session.commands.registry import cell_named, command
+from tdtui.session.scene import Scene
+from tdtui.session.session import Session
+from tdtui.session.wording.narration import REASONS
+from tdtui.world.mdp import Floats
+
+
+def _state(scene: Scene, row: str, col: str) -> int:
+    return scene.world.standing_state(*cell_named(scene.session, (row, col)))
+
+
+def _entry(scene: Scene, row: str, col: str, action: str) -> tuple[int, int]:
+    state = _state(scene, row, col)
+    actions = scene.world.actions(state)
+    return state, actions.index(look_up(action, by_name(actions), "action"))
+
+
+def _step(scene: Scene) -> Step:
+    if scene.step is None:
+        raise TdtuiError("no step has been taken yet. Put `step` before this.")
+    return scene.step
+
+
+def _mean(each_episode: Floats, first: str, last: str) -> float:
+    known = min(len(each_episode), 2 * BUCKETS_A_DOUBLING)
+    start = whole(first, "the first episode", 1, known)
+    return float(each_episode[start - 1 : whole(last, "the last episode", start, known)].mean())
+
+
+def _earns(scene: Scene) -> float:
+    """The exact return of the policy that the run aims at, exploring as it does."""
+    now = scene.now
+    exact = policy_values(
+        now.world, scene.target.solve().exact.arrows, now.settings.gamma, now.position.epsilon
+    )
+    return float(exact.values[now.world.starts].mean())
+
+
+def _route_rows(scene: Scene) -> str:
+    return ",".join(map(str, sorted({scene.world.position(state)[0] for state in scene.route.moves})))
+
+
+QUANTITIES: dict[str, Callable[..., object]] = {
+    "V": lambda scene, row, col: scene.now.tables.V[_state(scene, row, col)],
+    "Q": lambda scene, row, col, action: scene.now.action_values()[_entry(scene, row, col, action)],
+    "policy": lambda scene, row, col: ",".join(
+        map(str, scene.world.chosen(s := _state(scene, row, col), scene.now.tables.greedy[s]))
+    ),
+    "exact": lambda scene, row, col: scene.target.solve().exact.values[_state(scene, row, col)],
+    "error": lambda scene: scene.target.solve().error(scene.now),
+    "steps": lambda scene: scene.now.step,
+    "episodes": lambda scene: scene.now.position.episodes,
+    "agent": lambda scene: "{},{}".format(*scene.world.position(scene.agent)),
+    "action": lambda scene: str(_step(scene).action),
+    "reason": lambda scene: REASONS[_step(scene).why].removeprefix("by "),
+    "next-action": lambda scene: str(_step(scene).next_action).lower(),
+    "next-reason": lambda scene: REASONS[_step(scene).why2].removeprefix("by "),
+    "reward": lambda scene: _step(scene).reward,
+    "old": lambda scene: _step(scene).old,
+    "ahead": lambda scene: _step(scene).ahead,
+    "target": lambda scene: _step(scene).target,
+    "delta": lambda scene: _step(scene).td_error,
+    "new": lambda scene: _step(scene).new,
+    "route": lambda scene: (
+        len(scene.route.moves) if scene.route.ending is Ending.ENDS else scene.route.ending.name.lower()
+    ),
+    "route-rows": _route_rows,
+    "mean-return": lambda scene, first, last: _mean(scene.now.curve.returns, first, last),
+    "mean-length": lambda scene, first, last: _mean(scene.now.curve.lengths, first, last),
+    "earns": _earns,
+    "best-return": lambda scene: (
+        best_policy(scene.world, scene.now.settings.gamma, 0.0).values[scene.world.starts].mean()
+    ),
+    "visits": lambda scene, row, col: scene.now.tables.visits[_state(scene, row, col)].sum(),
+    "nonzero": lambda scene: np.count_nonzero(scene.now.tables.V),
+    "alpha": lambda scene: scene.now.position.alpha,
+    "gamma": lambda scene: scene.now.settings.gamma,
+    "epsilon": lambda scene: scene.now.position.epsilon,
+    "planning": lambda scene: scene.now.settings.planning,
+}
+
+
+@command("expect [second] WHAT ... [<|>] VALUE", only_shows=True)
+def expect(session: Session, *words: str) -> None:
+    """Stop with an error unless something is so, to the digits given"""
+    is_second = bool(words) and words[0].lower() == "second"
+    if is_second and len(session.lineup.runs) < 2:
+        raise TdtuiError("there is no second learner. Put `compare` before this.")
+    name, *rest = words[is_second:] or ["nothing"]
+    read = look_up(name, QUANTITIES, "quantity")
+    needs = [parameter.upper() for parameter in signature(read).parameters][1:]
+    found = re.fullmatch(r"([<>=]?) ?(\S+)", " ".join(rest[len(needs) :]))
+    if not found:
+        raise TdtuiError(f"write `{' '.join(['expect', name, *needs, 'VALUE'])}`.")
+    actual, (relation, claim) = (
+        read(Scene(session, session.lineup.runs[is_second]), *rest[: len(needs)]),
+        found.groups(),
+    )
+    if isinstance(actual, str) or claim.isalpha():
+        holds, shown = actual == claim.lower(), str(actual)
+    else:
+        value, claimed = float(actual), number(claim, "the value")  # type: ignore[arg-type]
+        # A half rounds away from zero, so that only one claim can hold.
+        is_near = abs(value * (1 + 1e-9) - claimed) <= last_place(claim) or math.isclose(value, claimed)
+        holds, shown = {"<": value < claimed, ">": value > claimed}.get(relation, is_near), figure(value, 6)
+    if not holds:
+        what = " ".join([name, *rest[: len(needs)]])
+        raise TdtuiError(printable(f"{what} is {shown}, not {found[0]}. Correct the claim."))

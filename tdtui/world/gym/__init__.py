@@ -1,0 +1,1 @@
+"""Gymnasium, in both directions: our worlds as envs, and envs as worlds."""

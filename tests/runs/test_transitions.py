@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import pytest
+
+from tdtui import TdtuiError, load_world
+from tdtui.runs.transitions import read_transitions
+
+CLEAN = "row,col,action,reward,next_row,next_col\n3,0,up,-1.5,2,0\n2,11,down,-1,3,11\n"
+
+
+def read(text, sarsa=False):
+    Path("t.csv").write_text(text, encoding="utf-8")
+    return read_transitions(Path("t.csv"), load_world("cliff"), sarsa)
+
+
+def test_rows_need_not_chain_and_terminals_are_known_from_the_world():
+    found = [(g.state, g.action, g.reward, g.next_state, g.events) for g in read(CLEAN)]
+    assert found == [(36, 0, -1.5, 24, 0), (35, 2, -1, 47, 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").upper(),
+        "My transitions\n\n" + CLEAN.replace("\n", "\n\n") + ",,,,,\n",
+        CLEAN.replace("next_row", "Next Row").replace(",", ", ").replace("up", "↑"),
+        'note,action,row,col,next_row,next_col,reward,done\n"a, b",up,3.0,0,2,0,−1.5,FALSE\n,down,2,11,3,11,-1,1',
+    ],
+)
+def test_ordinary_forms_read_the_same(text):
+    assert read(text) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (CLEAN.replace("reward", "prize"), "line 1: there is no column `reward`"),
+        (CLEAN.replace("up", "upp"), "line 2: unknown action"),
+        (CLEAN.replace("up", "0"), "by name, not by number"),
+        (CLEAN.replace("3,0,", "3,4,"), "line 2: the agent never acts at"),
+        (CLEAN.replace("-1.5", "nan"), "`reward` is empty"),
+        (CLEAN.replace("-1.5", "-1,5"), "more fields than column names"),
+        (CLEAN.splitlines()[0], "no transitions"),
+    ],
+)
+def test_a_bad_row_gets_its_line(text, said):
+    with pytest.raises(TdtuiError, match=said):
+        read(text)
+
+
+def test_sarsa_takes_its_next_action_from_a_row_that_chains():
+    assert read(CLEAN.replace("2,0\n", "2,11\n"), sarsa=True)[0].next_action == 2
+    with pytest.raises(TdtuiError, match="line 2: SARSA needs a′"):
+        read(CLEAN, sarsa=True)
+
+
+def test_actions_can_be_points_of_the_compass():
+    assert read(CLEAN.replace("up", "North").replace("down", "S")) == read(CLEAN)
+    Path("t.csv").write_text(
+        CLEAN.splitlines()[0] + "\n3,0,south-east,-1,4,1\n3,0,west,-1,3,0\n3,0,east,-1,3,1"
+    )
+    world = load_world("windy-king")
+    found = [str(world.moves[each.action]) for each in read_transitions(Path("t.csv"), world, False)]
+    assert found == ["down-right", "left", "right"]

@@ -1,0 +1,104 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from tdtui import Run, TdtuiError
+from tdtui.session.session import Session
+from tdtui.teaching import commands
+from tests.worlds import same_run
+
+DATA = Path(__file__).parents[1] / "data" / "format-1"
+SAMPLE = (
+    "world four-by-three; set algorithm sarsa seed 4; step 300; set alpha 0.3 epsilon-decay 0.99; place 0 0; "
+    "move right slip down; move up; step 100; paint wall 2 2; resize 4 4; step 200; back 50"
+)
+
+
+def session(text):
+    made = Session([Run("cliff")])
+    commands.do(made, text)
+    return made
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SAMPLE,
+        "step 0",
+        "set alpha 0.2; step 3000000; set gamma 0.9; step 5; back 2",
+        "episode 30; freeze; step 500",
+        "set planning 3; step 200",
+        "world gym:Taxi-v4; step 500",
+        "compare sarsa; lockstep episode; step 9; back 2",
+        "algorithm sarsa; move up",
+        "set algorithm td0 policy optimal epsilon 0.3; step 99",
+        "world gym:FrozenLake-v1; step 99",
+    ],
+)
+def test_a_saved_run_resumes_exactly_with_its_past_and_future(text):
+    original = session(f"{text}; save run")
+    resumed = session("open run.tdtui")
+    for then in ("pause", "goto end", "step 50", "goto 3"):
+        commands.do(original, then)
+        commands.do(resumed, then)
+        for ours, theirs in zip(original.lineup.runs, resumed.lineup.runs, strict=True):
+            same_run(ours, theirs)
+            assert ours.action_names == theirs.action_names
+
+
+def test_the_sample_of_format_1_still_opens():
+    same_run(session(f"open '{DATA / 'sample.tdtui'}'; goto end").run, session(f"{SAMPLE}; goto end").run)
+
+
+@pytest.mark.parametrize(("name", "ends"), json.loads((DATA / "ends.json").read_text()).items())
+def test_format_1_keeps_its_meaning_where_the_reader_has_changed(name, ends):
+    """`ends` is where the release that wrote each file was, 25 steps later."""
+    runs = session(f"open '{DATA / name}.tdtui'; step 25").lineup.runs
+    assert [
+        [list(run.world.shape), run.steps, run.episodes, run.now.tables.V.tolist()] for run in runs
+    ] == ends
+
+
+@pytest.mark.parametrize(
+    "golden", json.loads((DATA.parent / "golden-runs.json").read_text()), ids=lambda golden: golden["do"]
+)
+def test_a_seeds_run_never_changes(golden):
+    run = session(golden["do"]).run
+    assert [run.episodes, run.now.position.state, run.now.tables.V.tolist()] == golden["ends"]
+
+
+def test_a_file_is_never_replaced_without_asking():
+    Path("mine.tdtui").write_text("mine")
+    with pytest.raises(TdtuiError, match="exists"):
+        session("save mine")
+    assert Path("mine.tdtui").read_text() == "mine"
+    session("save mine force")
+    assert Path("mine.tdtui").read_text() != "mine"
+
+
+def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    Path("mine.tdtui").write_text("mine")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(TdtuiError, match="No space left"):
+        session("save mine force")
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("mine.tdtui", "mine")]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda text: text[:-40], "cut short"),
+        (lambda text: text.replace('"seed": "4"', '"seed": "5"'), "changed"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "Upgrade"),
+        (lambda text: "[]", "not a saved run"),
+    ],
+)
+def test_a_damaged_or_newer_file_gets_a_clear_message(change, said):
+    Path("bad.tdtui").write_text(change((DATA / "sample.tdtui").read_text()))
+    with pytest.raises(TdtuiError, match=said):
+        session("open bad.tdtui")
