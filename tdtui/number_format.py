@@ -17,7 +17,7 @@ def _fixed(value: float, digits: int) -> str:
     return text.rstrip("0").rstrip(".") if is_exact and "." in text else text
 
 
-def figure(value: float, digits: int = 4) -> str:
+def formatted(value: float, digits: int = 4) -> str:
     if value == 0:
         return "0"
     if not math.isfinite(value):
@@ -26,7 +26,7 @@ def figure(value: float, digits: int = 4) -> str:
 
 
 def signed(value: float, digits: int = 4) -> str:
-    return ("+" if 0 < value < math.inf else "") + figure(value, digits)
+    return ("+" if 0 < value < math.inf else "") + formatted(value, digits)
 
 
 def _abbreviated(value: float, digits: int) -> str:
@@ -40,9 +40,9 @@ def _abbreviated(value: float, digits: int) -> str:
 def fitted(value: float, width: int, digits: int = 3) -> str:
     """As many digits as fit in `width` characters. If none do, only the sign."""
     if value == 0 or not math.isfinite(value):
-        return figure(value)
+        return formatted(value)
     for kept in range(digits, 0, -1):
-        plain = figure(value, kept)
+        plain = formatted(value, kept)
         bare = plain.replace("0.", ".", 1) if plain.lstrip("-").startswith("0.") and kept <= 2 else plain
         for text in (plain, bare, plain if 0.01 <= abs(value) < 999.5 else _abbreviated(value, kept)):
             if len(text) <= width:

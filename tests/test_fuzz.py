@@ -16,7 +16,7 @@ from tdtui import Compile, Run, TdtuiError, load_world, parse_world
 from tdtui.bundled import FOLDER
 from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.runs.transitions import read_transitions
 from tdtui.session.saved.file import checksum, read_saved, saved_text
 from tdtui.session.session import Session
@@ -45,7 +45,7 @@ def mangled(draw, texts):
 
 
 def look_at(session):
-    draw_frame(session, 120, 36, Look(), [Viewport(), Viewport()], []).lines()
+    draw_frame(session, 120, 36, Theme(), [Viewport(), Viewport()], []).lines()
 
 
 def do(session, text):
@@ -130,7 +130,7 @@ def places(data, path=()):
 
 SAVED = [
     (Path(__file__).parent / "data/format-1/sample.tdtui").read_text(),
-    saved_text(Session([Run("cross", "sarsa", compile=Compile.NEVER).learn(steps=100_000)]).lineup),
+    saved_text(Session([Run("cross", "sarsa", compile=Compile.NEVER).learn(steps=100_000)]).group),
 ]
 
 

@@ -35,7 +35,7 @@ class Problem:
         return [self.update(ahead) for a, ahead in enumerate(self.row) if self.next_action in (a, None)]
 
 
-def slips(problem: Problem) -> Iterator[tuple[str, float]]:
+def mistakes(problem: Problem) -> Iterator[tuple[str, float]]:
     old, r, alpha, gamma, row = problem.old, problem.reward, problem.alpha, problem.gamma, problem.row
     if problem.terminated:
         for ahead in row:
@@ -99,7 +99,7 @@ def causes(problem: Problem, value: float, tolerance: float) -> list[str]:
     rights = [right.new for right in problem.answers()]
     fitting = (
         cause
-        for cause, slipped in slips(problem)
+        for cause, slipped in mistakes(problem)
         if abs(slipped - value) <= tolerance and slipped not in rights
     )
     return list(dict.fromkeys(fitting))

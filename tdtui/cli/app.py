@@ -14,7 +14,7 @@ _start_options = options.together(
     [
         click.option("--speed", metavar="N|max", help="Steps a second for play."),
         options.view_options,
-        options.look_options,
+        options.theme_options,
     ]
 )
 
@@ -69,7 +69,7 @@ def compare(world: str, **flags: Any) -> None:
 @click.argument("file", required=False)
 @options.setting_options()
 @options.world_options
-@options.look_options
+@options.theme_options
 def edit(file: str | None, **flags: Any) -> None:
     """Draw a world. FILE is made when you first save, if it isn't there yet."""
     from tdtui.bundled import bundled_names

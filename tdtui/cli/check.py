@@ -16,7 +16,7 @@ def check(worlds: tuple[str, ...], **flags: Any) -> None:
     """Show how world files were read, and what is odd in them."""
     from tdtui.exact.checkup import description, oddities
 
-    look, failed = output.terminal_look(False), False
+    theme, failed = output.terminal_theme(False), False
     for source in worlds:
         try:
             world = options.open_world(source, flags)
@@ -25,5 +25,5 @@ def check(worlds: tuple[str, ...], **flags: Any) -> None:
             failed = True
             continue
         notes = [f"  note: {oddity}" for oddity in oddities(world)] or ["  Nothing odd."]
-        output.print_lines([look(line)] for line in [*description(world), *notes])
+        output.print_lines([theme(line)] for line in [*description(world), *notes])
     sys.exit(2 if failed else 0)

@@ -64,7 +64,7 @@ def experiment(world: str, **flags: Any) -> None:
     output.print_notes(opened, max(each.gamma for each in learners))
 
     job = trial.running(flags["threads"] and whole(flags["threads"], "--threads", 1, 1024))
-    is_whole = output.patiently(job, lambda: (f"{counted(len(learners), 'learner')}", trial.progress))
+    is_whole = output.with_progress(job, lambda: (f"{counted(len(learners), 'learner')}", trial.progress))
     for learner, seed in trial.diverged.items():
         click.echo(f"Left out: {learner.label} with α {learner.alpha} diverged at seed {seed}.", err=True)
     if not is_whole:
@@ -98,7 +98,7 @@ def _report(name: str, results: Sequence["Result"], against: str | None, flags: 
     metric = flags["metric"] or (
         "return" if any(each.settings.algorithm.learns_q for each in results) else "error"
     )
-    look, width = output.terminal_look(flags["ascii"]), min(output.terminal_width(), 100)
+    theme, width = output.terminal_theme(flags["ascii"]), min(output.terminal_width(), 100)
     title = f"{name}: {counted(results[0].runs, 'run')} of {counted(int(results[0].episodes[-1]), 'episode')}"
     try:
         if flags["csv"]:
@@ -113,4 +113,4 @@ def _report(name: str, results: Sequence["Result"], against: str | None, flags: 
     finally:
         # A full disk must not cost the result too.
         chart = chart_of(results, metric, against, width // 2)
-        output.print_lines([[look(title)], *draw_summary(results, chart, width, look)])
+        output.print_lines([[theme(title)], *draw_summary(results, chart, width, theme)])

@@ -16,7 +16,7 @@ from tdtui.quantities import counted
     is_flag=True,
     help="Play it without the app, and check every claim. With no NAME, all bundled ones.",
 )
-@options.look_options
+@options.theme_options
 def lesson(name: str | None, check: bool, **flags: Any) -> None:
     """Give a lesson. With no NAME, list the bundled ones."""
     from tdtui.kernel.compiler import Compile
@@ -26,9 +26,9 @@ def lesson(name: str | None, check: bool, **flags: Any) -> None:
     if name and not check:
         from tdtui.cli.launch import launch
 
-        launch(rehearsed(load_lesson(name), Compile.IN_BACKGROUND, patient=False), [], flags)
+        launch(rehearsed(load_lesson(name), Compile.IN_BACKGROUND, blocking=False), [], flags)
     options.refuse_flags(["theme"], "unless a lesson is given in the app. Leave it out.")
-    look = output.terminal_look(flags["ascii"])
+    theme = output.terminal_theme(flags["ascii"])
     for each in [name] if name else lesson_names():
         loaded = load_lesson(each)
         about = f"{loaded.title} ({counted(len(loaded.slides), 'slide')})"
@@ -38,4 +38,4 @@ def lesson(name: str | None, check: bool, **flags: Any) -> None:
                 text.lower().count("expect ") for slide in loaded.slides for _, text in slide.commands
             )
             about += f": {counted(claims, 'claim')} checked, all true"
-        output.print_lines([[look(f"{loaded.name:<14} {about}")]])
+        output.print_lines([[theme(f"{loaded.name:<14} {about}")]])

@@ -43,7 +43,7 @@ def open_session(source: str, flags: options.Flags, mode: Compile) -> tuple[Sess
             raise TdtuiError(
                 'a saved run has its own world and settings. Change them with --do, as in --do "set alpha 0.1".'
             )
-    runs = read_with_edits(user_path(source), mode).lineup.runs
+    runs = read_with_edits(user_path(source), mode).group.runs
     session = Session(
         [Run.starting_at(run.history.checkpoints[0].copy(), mode) for run in runs],
         mode is not Compile.IN_BACKGROUND,

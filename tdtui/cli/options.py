@@ -72,7 +72,7 @@ def force_option(function: F) -> F:
     return click.option("--force", is_flag=True, help="Replace files that are there.")(function)
 
 
-def look_options(function: F) -> F:
+def theme_options(function: F) -> F:
     themes = click.Choice(["dark", "light"], case_sensitive=False)
     return click.option("--theme", type=themes, default="dark")(ascii_option(function))
 

@@ -16,7 +16,7 @@ import click
 
 if TYPE_CHECKING:
     from tdtui.drawing.lines import Line
-    from tdtui.drawing.theme import Look
+    from tdtui.drawing.theme import Theme
     from tdtui.world.model import World
 
 # In a larger world, the notes that take a solve would hold the command up.
@@ -26,10 +26,10 @@ INTERRUPTED = 130
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    from tdtui.drawing.theme import Look
+    from tdtui.drawing.theme import Theme
 
     assert isinstance(error, UnicodeEncodeError)
-    spelt = Look(None, ascii=True).spelt(error.object[error.start : error.end])
+    spelt = Theme(None, ascii=True).spelt(error.object[error.start : error.end])
     return spelt.encode("ascii", "replace").decode(), error.end
 
 
@@ -50,12 +50,12 @@ def print_notes(world: "World", gamma: float) -> None:
         click.echo(f"note: {note}", err=True)
 
 
-def terminal_look(ascii: bool, light: bool = False) -> "Look":
-    from tdtui.drawing.theme import Look, palette_for
+def terminal_theme(ascii: bool, light: bool = False) -> "Theme":
+    from tdtui.drawing.theme import Theme, palette_for
 
     palette = palette_for(light, os.environ.get("COLORTERM"))
     has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return Look(
+    return Theme(
         palette if has_colour else None, ascii or "utf" not in sys.stdout.encoding.lower(), own_page=False
     )
 
@@ -82,7 +82,9 @@ def print_json(result: dict[str, object]) -> None:
     click.echo(json.dumps(result, allow_nan=False))
 
 
-def patiently(work: Generator[None, None, object], progress: Callable[[], tuple[str, float | None]]) -> bool:
+def with_progress(
+    work: Generator[None, None, object], progress: Callable[[], tuple[str, float | None]]
+) -> bool:
     """Run `work` to its end, with a progress bar if it takes a while. Returns False if ctrl+c cut it short."""
     with _interruptions() as interrupted, ExitStack() as bars:
         update, due = None, monotonic() + QUIET_S

@@ -72,7 +72,7 @@ def run(world: str, **flags: Any) -> None:
     def progress() -> tuple[str, float | None]:
         return f"episode {session.run.episodes:,}, step {session.run.steps:,}", session.progress
 
-    is_whole = output.patiently(_learning(session, first, limits, flags["do"]), progress)
+    is_whole = output.with_progress(_learning(session, first, limits, flags["do"]), progress)
     session.interrupt()
     session.stop_evaluating()
     if not is_whole:
@@ -81,7 +81,7 @@ def run(world: str, **flags: Any) -> None:
     try:
         for name in filter(flags.get, _WRITERS):
             commands.do(session, f"{_WRITERS[name]} {shlex.quote(flags[name])}" + " force" * flags["force"])
-        if flags["trace"] and not output.patiently(
+        if flags["trace"] and not output.with_progress(
             _tracing(session, user_path(flags["trace"]), flags["force"]), progress
         ):
             click.echo("Interrupted. The trace stops short.", err=True)
@@ -99,7 +99,7 @@ def _print(session: "Session", flags: options.Flags) -> None:
     else:
         from tdtui.drawing.export.printout import report
 
-        output.print_lines(report(session, output.terminal_width(), output.terminal_look(flags["ascii"])))
+        output.print_lines(report(session, output.terminal_width(), output.terminal_theme(flags["ascii"])))
 
 
 def _learning(
@@ -116,7 +116,7 @@ def _learning(
     if limits:
         run = session.run
         last_step, last_episode = run.limits(limits.get("steps"), limits.get("episodes"))
-        for _ in session.lineup.seeking(last_step, last_episode) if 0 not in limits.values() else ():
+        for _ in session.group.seeking(last_step, last_episode) if 0 not in limits.values() else ():
             session.progress = max(run.steps / last_step, run.episodes / last_episode)
             yield
     if last:
@@ -155,7 +155,7 @@ def _as_json(session: "Session") -> dict[str, object]:
             **arrays.observation_rows(world),
         }
 
-    first, *others = map(one, session.lineup.runs)
+    first, *others = map(one, session.group.runs)
     extras = {
         "compared_with": others[0] if others else None,
         "notice": session.notice and session.notice.text,

@@ -23,7 +23,7 @@ from tdtui.quantities import number
 )
 @click.option("--seconds", metavar="X", default="1", help="How long each frame stays.")
 @click.option("--size", metavar="COLUMNSxROWS", default="80x24", show_default=True)
-@options.look_options
+@options.theme_options
 @click.option("-o", "--output", metavar="F.svg|F.txt", help="Without it, the screen is printed.")
 @options.force_option
 def shot(world: str, **flags: Any) -> None:
@@ -33,7 +33,7 @@ def shot(world: str, **flags: Any) -> None:
     from tdtui.drawing.frame import draw_frame
     from tdtui.drawing.grid.geometry import Viewport
     from tdtui.drawing.lines import text_of
-    from tdtui.drawing.theme import Look, palette_for
+    from tdtui.drawing.theme import Background, Theme, palette_for
     from tdtui.kernel.compiler import Compile
     from tdtui.teaching import commands
     from tdtui.textfile import check_writable, user_path, write_text
@@ -52,12 +52,12 @@ def shot(world: str, **flags: Any) -> None:
         options.refuse_flags(["seconds"], "without an animation. Give --then, and -o F.svg.")
     palette = palette_for(is_light, "truecolor")
     if is_picture:
-        look = Look(palette, flags["ascii"])
+        theme = Theme(palette, flags["ascii"])
     elif path is None and sys.stdout.isatty():
-        look = output.terminal_look(flags["ascii"], is_light)
+        theme = output.terminal_theme(flags["ascii"], is_light)
     else:
         options.refuse_flags(["theme"], "in plain text, which has no colours. Give -o F.svg.")
-        look = Look(None, flags["ascii"]) if path else output.terminal_look(flags["ascii"])
+        theme = Theme(None, flags["ascii"]) if path else output.terminal_theme(flags["ascii"])
     session, first = open_session(world, flags, Compile.WHEN_WORTH_IT)
     screens, viewports = [], (Viewport(), Viewport())
     for flag, text in [
@@ -66,11 +66,11 @@ def shot(world: str, **flags: Any) -> None:
     ]:
         with at(flag):
             commands.do(session, text)
-        screens.append(draw_frame(session, *size, look, viewports, hints(session)).lines())
+        screens.append(draw_frame(session, *size, theme, viewports, hints(session)).lines())
     lines = [line for screen in screens for line in screen]
     if path is None:
         output.print_lines(lines)
     elif is_picture:
-        write_text(path, svg(screens, palette.papers[0], seconds), flags["force"])
+        write_text(path, svg(screens, palette.backgrounds[Background.PAGE], seconds), flags["force"])
     else:
         write_text(path, "".join(text_of(line).rstrip() + "\n" for line in lines), flags["force"])

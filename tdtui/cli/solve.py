@@ -36,7 +36,7 @@ def solve(world: str, **flags: Any) -> None:
     solving = in_background(
         lambda: solver.solve(opened, **{name: flags[name] for name in ("policy", "gamma", "epsilon")})
     )
-    if not output.patiently(awaited(solving), lambda: ("solving", None)):
+    if not output.with_progress(awaited(solving), lambda: ("solving", None)):
         click.echo("Interrupted before the solution was found.", err=True)
         sys.exit(output.INTERRUPTED)
     solution = solving.result()
@@ -45,9 +45,9 @@ def solve(world: str, **flags: Any) -> None:
     else:
         from tdtui.drawing.export.printout import solution_report
 
-        look = output.terminal_look(flags["ascii"])
+        theme = output.terminal_theme(flags["ascii"])
         output.print_lines(
-            solution_report(solution, flags["policy"], flags["view"] == "q", output.terminal_width(), look)
+            solution_report(solution, flags["policy"], flags["view"] == "q", output.terminal_width(), theme)
         )
 
 

@@ -10,14 +10,14 @@ def worlds() -> None:
     """List the bundled worlds."""
     from tdtui.bundled import bundled_names
     from tdtui.drawing.lines import wrap
-    from tdtui.drawing.theme import Ink
+    from tdtui.drawing.theme import Foreground
     from tdtui.world.load import load_world
 
-    look, lines = output.terminal_look(False), []
+    theme, lines = output.terminal_theme(False), []
     for name in bundled_names():
         world = load_world(name)
         head = f"{name:<16} {'{}×{}'.format(*world.shape):<6} "
-        for line in wrap([look(world.description)], max(output.terminal_width() - len(head), 30)):
-            lines.append([look(head, Ink.STRONG), *line])
+        for line in wrap([theme(world.description)], max(output.terminal_width() - len(head), 30)):
+            lines.append([theme(head, Foreground.STRONG), *line])
             head = " " * len(head)
     output.print_lines(lines)

@@ -10,7 +10,7 @@ from tdtui.drawing.grid.grid import draw_grid, draw_legend, route_legend, shared
 from tdtui.drawing.layout import Layout, arrange, arrange_slide
 from tdtui.drawing.lines import Box, Line, first_fitting, fit, width_of, wrap
 from tdtui.drawing.panels.panels import PANELS
-from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.session.group import Unit
 from tdtui.session.scene import Scene, scenes
 from tdtui.session.session import Notice, Panel, Session
@@ -22,7 +22,7 @@ from tdtui.world.model import Position
 class Frame:
     width: int
     height: int
-    look: Look
+    theme: Theme
     layout: Layout
     viewports: Sequence[Viewport]
     keys: list[tuple[Box, str]] = field(default_factory=list)
@@ -32,7 +32,7 @@ class Frame:
     def put(self, box: Box, lines: Sequence[Line], is_fitted: bool = False) -> None:
         for y, line in enumerate(lines[: box.height], box.y):
             self._pieces.setdefault(y, []).append(
-                (box.x, box.width, line if is_fitted else fit(line, box.width, self.look))
+                (box.x, box.width, line if is_fitted else fit(line, box.width, self.theme))
             )
 
     def put_bar(self, x: int, y: int, buttons: Sequence[Button]) -> list[Box]:
@@ -55,11 +55,11 @@ class Frame:
             end = 0
             for x, width, piece in sorted(self._pieces.get(y, []), key=lambda piece: piece[0]):
                 if x >= end:
-                    line += [self.look(" " * (x - end)), *piece] if x > end else piece
+                    line += [self.theme(" " * (x - end)), *piece] if x > end else piece
                     end = x + width
             if end < self.width:
-                line.append(self.look(" " * (self.width - end)))
-            lines.append(fit(line, self.width, self.look) if end > self.width else line)
+                line.append(self.theme(" " * (self.width - end)))
+            lines.append(fit(line, self.width, self.theme) if end > self.width else line)
         return lines
 
     def cell_at(self, x: int, y: int) -> Position | None:
@@ -85,7 +85,7 @@ def draw_frame(
     session: Session,
     width: int,
     height: int,
-    look: Look,
+    theme: Theme,
     viewports: Sequence[Viewport],
     hints: Sequence[Hint],
 ) -> Frame:
@@ -93,43 +93,48 @@ def draw_frame(
     focus = Panel.STEP if session.editing else session.panel
     shape = (shown[0].world, view.per_action, len(shown), focus)
     if presenter and session.is_presenting:
-        caption = slide.caption(presenter, presenter.index, width, look)
-        room = min(max(len(caption), slide.usual_caption_height(presenter, width, look)), max(height - 5, 0))
-        frame = Frame(width, height, look, arrange_slide(*shape, room, width, max(height - 2, 3)), viewports)
-        frame.put_bar(0, 0, slide.slide_header(presenter, shown[0], width, look))
+        caption = slide.caption(presenter, presenter.index, width, theme)
+        room = min(max(len(caption), slide.usual_caption_height(presenter, width, theme)), max(height - 5, 0))
+        frame = Frame(width, height, theme, arrange_slide(*shape, room, width, max(height - 2, 3)), viewports)
+        frame.put_bar(0, 0, slide.slide_header(presenter, shown[0], width, theme))
         for y, line in enumerate(caption[:room] + [[]] * (room - len(caption)), height - 1 - room):
-            frame.put(Box(0, y, width, 1), [fit([look(" ", paper=Paper.BAR), *line], width, look, Paper.BAR)])
+            frame.put(
+                Box(0, y, width, 1),
+                [fit([theme(" ", background=Background.BAR), *line], width, theme, Background.BAR)],
+            )
     else:
         step_height = 8 if shown[0].now.learns_q or shown[0].now.memory else 6
-        frame = Frame(width, height, look, arrange(*shape, step_height, width, max(height - 2, 3)), viewports)
-        frame.put_bar(0, 0, bars.header(shown, width, look))
+        frame = Frame(
+            width, height, theme, arrange(*shape, step_height, width, max(height - 2, 3)), viewports
+        )
+        frame.put_bar(0, 0, bars.header(shown, width, theme))
     _put_grids(frame, shown, view)
     _put_panels(frame, shown)
     frame.clear(height - 1)
-    frame.put_bar(0, height - 1, bars.footer(hints, width, look))
+    frame.put_bar(0, height - 1, bars.footer(hints, width, theme))
     if session.notice:
         _put_notice(frame, session.notice)
     return frame
 
 
 def _put_grids(frame: Frame, shown: Sequence[Scene], view: View) -> None:
-    layout, look, heat = frame.layout, frame.look, shared_heat(shown, view)
+    layout, theme, heat = frame.layout, frame.theme, shared_heat(shown, view)
     for scene, box, viewport in zip(shown, layout.grids, frame.viewports, strict=False):
         viewport.follow(scene.world, layout.geometry, scene.world.position(scene.in_view))
-        frame.put(box, draw_grid(scene, view, heat, layout.geometry, viewport, look), is_fitted=True)
+        frame.put(box, draw_grid(scene, view, heat, layout.geometry, viewport, theme), is_fitted=True)
         if len(shown) > 1:
             is_stacked = layout.grids[0].x == layout.grids[1].x
             room = layout.legend.width - box.x if is_stacked else layout.legend.width // 2 - layout.grids[0].x
-            frame.put(Box(box.x, box.y - 1, room, 1), [_caption(scene, view, room, look)])
-    frame.put(layout.legend, [draw_legend(shown, view, heat, layout.geometry, layout.legend.width, look)])
+            frame.put(Box(box.x, box.y - 1, room, 1), [_caption(scene, view, room, theme)])
+    frame.put(layout.legend, [draw_legend(shown, view, heat, layout.geometry, layout.legend.width, theme)])
     frame.keys.append((layout.legend, "v"))
 
 
 def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
-    look = frame.look
+    theme = frame.theme
     for index, (panel, box) in enumerate(frame.layout.panels):
         inside = Box(box.x + 1, box.y + 1, box.width - 2, box.height - 1)
-        title, lines = PANELS[panel](shown, inside.width, inside.height, look)
+        title, lines = PANELS[panel](shown, inside.width, inside.height, theme)
         frame.put(inside, lines)
         if shown[0].session.is_presenting:
             if panel is not Panel.STEP:
@@ -140,28 +145,35 @@ def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
                     else title
                 )
                 frame.clear(box.y)
-                frame.put(Box(box.x, box.y, box.width, 1), [bars.rule(title, box.width, look)])
+                frame.put(Box(box.x, box.y, box.width, 1), [bars.rule(title, box.width, theme)])
         elif index or shown[0].session.editing:
-            frame.put_bar(box.x, box.y, [Button(bars.rule(title, box.width, look), "tab")])
-        elif len(parts := frame.put_bar(box.x, box.y, bars.timeline(title, shown[0], box.width, look))) > 1:
+            frame.put_bar(box.x, box.y, [Button(bars.rule(title, box.width, theme), "tab")])
+        elif len(parts := frame.put_bar(box.x, box.y, bars.timeline(title, shown[0], box.width, theme))) > 1:
             frame.track = parts[1]
 
 
 def _put_notice(frame: Frame, notice: Notice) -> None:
     """It covers the legend and the rule under it. Only a longer one grows up over the grid."""
-    look, paper = frame.look, Paper.ERROR if notice.is_error else Paper.NOTICE
-    lines = wrap([look(notice.text, Ink.STRONG, paper)], frame.width - 2)[: max(frame.height - 2, 1)]
+    theme, background = frame.theme, Background.ERROR if notice.is_error else Background.NOTICE
+    lines = wrap([theme(notice.text, Foreground.STRONG, background)], frame.width - 2)[
+        : max(frame.height - 2, 1)
+    ]
     for y, line in enumerate(
         lines, max(min(frame.layout.legend.y + (len(lines) > 1), frame.height - 2) + 1 - len(lines), 0)
     ):
         frame.clear(y)
-        frame.put(Box(0, y, frame.width, 1), [fit([look(" ", paper=paper), *line], frame.width, look, paper)])
+        frame.put(
+            Box(0, y, frame.width, 1),
+            [fit([theme(" ", background=background), *line], frame.width, theme, background)],
+        )
 
 
-def _caption(scene: Scene, view: View, width: int, look: Look) -> Line:
+def _caption(scene: Scene, view: View, width: int, theme: Theme) -> Line:
     """Of one of two grids: its learner, and its own route or target."""
-    is_by_episode = scene.session.lineup.unit is Unit.EPISODE
-    name = look(f" {scene.session.label(scene.run)}  ", Ink.STRONG)
-    count = look(f"step {scene.now.step:,}  " if is_by_episode else f"episode {scene.episode:,}  ", Ink.DIM)
-    about = [look(view.title(scene))] if view.needs_truth else route_legend(scene, look)
+    is_by_episode = scene.session.group.unit is Unit.EPISODE
+    name = theme(f" {scene.session.label(scene.run)}  ", Foreground.STRONG)
+    count = theme(
+        f"step {scene.now.step:,}  " if is_by_episode else f"episode {scene.episode:,}  ", Foreground.DIM
+    )
+    about = [theme(view.title(scene))] if view.needs_truth else route_legend(scene, theme)
     return first_fitting([[name, count, *about], [name, *about], [name, count]], width)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from tdtui.drawing.theme import Look, Paper
+from tdtui.drawing.theme import Background, Theme
 
 Line = list[Segment]
 
@@ -31,14 +31,14 @@ def text_of(line: Iterable[Segment]) -> str:
     return "".join(segment.text for segment in line)
 
 
-def fit(line: Line, width: int, look: Look, paper: int = Paper.PAGE) -> Line:
+def fit(line: Line, width: int, theme: Theme, background: int = Background.PAGE) -> Line:
     """Pad to `width`, or cut to it with a mark."""
     spare = width - width_of(line)
     if spare >= 0:
-        return [*line, look(" " * spare, paper=paper)] if spare else line
+        return [*line, theme(" " * spare, background=background)] if spare else line
     if width <= 0:
         return []
-    return [*Segment.adjust_line_length(line, width - 1), Segment(look.either("…", "~"), line[-1].style)]
+    return [*Segment.adjust_line_length(line, width - 1), Segment(theme.either("…", "~"), line[-1].style)]
 
 
 def first_fitting(choices: Sequence[Line], width: int) -> Line:

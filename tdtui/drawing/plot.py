@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tdtui.drawing.lines import Line, width_of
-from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.number_format import fitted
 from tdtui.world.mdp import Floats, Ints
 
@@ -17,7 +17,7 @@ _AXIS = 7
 LOG_FROM = {"episode": 5_000, "step": 500_000}
 # Lines differ in their glyph as well as their colour. It marks all but the first, here and there.
 GLYPHS = "·x+o#%=~"
-INKS = (Ink.GOOD, Ink.S, Ink.S2, Ink.BAD, Ink.TEXT)
+LINE_COLOURS = (Foreground.GOOD, Foreground.S, Foreground.S2, Foreground.BAD, Foreground.TEXT)
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ def _x_label(x: float) -> str:
     return f"{x:,.0f}" if x.is_integer() else f"{x:g}"
 
 
-def key_of(series: Sequence[Series], look: Look) -> Line:
+def key_of(series: Sequence[Series], theme: Theme) -> Line:
     return [
         part
         for index, each in enumerate(series)
         if each.label
         for part in (
-            look(GLYPHS[index % len(GLYPHS)] * 2, INKS[index % len(INKS)], bold=True),
-            look(f" {each.label}  ", Ink.DIM),
+            theme(GLYPHS[index % len(GLYPHS)] * 2, LINE_COLOURS[index % len(LINE_COLOURS)], bold=True),
+            theme(f" {each.label}  ", Foreground.DIM),
         )
     ]
 
@@ -86,7 +86,7 @@ def draw_plot(
     x_name: str,
     width: int,
     height: int,
-    look: Look,
+    theme: Theme,
     band: tuple[Series, Series] | None = None,
     has_key: bool = True,
 ) -> list[Line]:
@@ -104,9 +104,9 @@ def draw_plot(
     glyphs = np.full((rows, columns), ord(" "))
     owners = np.zeros((rows, columns), int)
     for index, each in reversed(shown):
-        mark = ord(look.spelt(GLYPHS[index % len(GLYPHS)]))
+        mark = ord(theme.spelt(GLYPHS[index % len(GLYPHS)]))
         marked = _trace(each, x_range, low, high, (rows, columns), False) > 0
-        if look.ascii:
+        if theme.ascii:
             drawn, glyph = marked, np.full((rows, columns), mark)
         else:
             dots = _trace(each, x_range, low, high, (rows * 4, columns * 2), True).reshape(
@@ -124,9 +124,9 @@ def draw_plot(
             _trace(edge, x_range, low, high, (rows, columns), False).argmax(axis=0) for edge in band
         )
         inside = (np.arange(rows)[:, None] >= high_edge) & (np.arange(rows)[:, None] <= low_edge)
-        glyphs = np.where(inside & (glyphs == ord(" ")), ord(look.either("░", ":")), glyphs)
-        owners = np.where(glyphs == ord(look.either("░", ":")), -1, owners)
-    labels = {rows - 1: look.either("≤", "<") * clipped + fitted(low, 5), 0: fitted(high, 5)}
+        glyphs = np.where(inside & (glyphs == ord(" ")), ord(theme.either("░", ":")), glyphs)
+        owners = np.where(glyphs == ord(theme.either("░", ":")), -1, owners)
+    labels = {rows - 1: theme.either("≤", "<") * clipped + fitted(low, 5), 0: fitted(high, 5)}
     if high == low:
         labels = {round((rows - 1) / 2): fitted(high, 5)}
     lines = []
@@ -134,16 +134,22 @@ def draw_plot(
         text = "".join(map(chr, glyphs[row].tolist()))
         edges = [0, *(np.flatnonzero(np.diff(2 * owners[row] + inside[row])) + 1).tolist(), columns]
         runs = (
-            look(
+            theme(
                 text[a:b],
-                Ink.FAINT if owners[row, a] < 0 else INKS[owners[row, a] % len(INKS)],
-                Paper.NOTICE if inside[row, a] and look.palette else Paper.PAGE,
+                Foreground.FAINT if owners[row, a] < 0 else LINE_COLOURS[owners[row, a] % len(LINE_COLOURS)],
+                Background.NOTICE if inside[row, a] and theme.palette else Background.PAGE,
             )
             for a, b in pairwise(edges)
         )
-        lines.append([look(labels.get(row, "").rjust(_AXIS - 1), Ink.DIM), look(" │", Ink.FAINT), *runs])
-    first, last = look(f"{' ' * (_AXIS + 1)}{ends[0]}  ", Ink.DIM), ends[1]
-    key = key_of(series, look) * has_key
+        lines.append(
+            [
+                theme(labels.get(row, "").rjust(_AXIS - 1), Foreground.DIM),
+                theme(" │", Foreground.FAINT),
+                *runs,
+            ]
+        )
+    first, last = theme(f"{' ' * (_AXIS + 1)}{ends[0]}  ", Foreground.DIM), ends[1]
+    key = key_of(series, theme) * has_key
     if len(first.text) + width_of(key) + len(last) > width:
         # Keep only the words that tell the lines apart.
         shared = set.intersection(*(set(each.label.split()) for each in series)) - {"seed", "α", "γ", "ε"}
@@ -152,11 +158,11 @@ def draw_plot(
             for each in series
         )
         key = (
-            key_of([replace(each, label=label) for each, label in zip(series, brief, strict=True)], look)
+            key_of([replace(each, label=label) for each, label in zip(series, brief, strict=True)], theme)
             * has_key
         )
     spare = width - len(first.text) - len(last) - width_of(key)
-    return [*lines, [first, *key, look(" " * max(spare, 0) + last, Ink.DIM)]]
+    return [*lines, [first, *key, theme(" " * max(spare, 0) + last, Foreground.DIM)]]
 
 
 def sparkline(x: Sequence[float], y: Sequence[float], width: int) -> str:

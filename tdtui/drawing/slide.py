@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from tdtui.drawing.bars import Button
 from tdtui.drawing.lines import Line, fit, wrap
-from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.session.presenter import Presenter
 from tdtui.session.scene import Scene
 
@@ -12,28 +12,31 @@ from tdtui.session.scene import Scene
 WIDEST_CAPTION = 110
 
 
-def caption(presenter: Presenter, index: int, width: int, look: Look) -> list[Line]:
+def caption(presenter: Presenter, index: int, width: int, theme: Theme) -> list[Line]:
     paragraphs = presenter.lesson.slides[index].paragraphs
     spans = (
-        [look(text, Ink.KEY if is_strong else Ink.TEXT, Paper.BAR) for text, is_strong in each]
+        [
+            theme(text, Foreground.KEY if is_strong else Foreground.TEXT, Background.BAR)
+            for text, is_strong in each
+        ]
         for each in paragraphs
     )
     return [line for each in spans for line in wrap(each, min(width - 2, WIDEST_CAPTION))]
 
 
 @lru_cache(maxsize=8)
-def usual_caption_height(presenter: Presenter, width: int, look: Look) -> int:
+def usual_caption_height(presenter: Presenter, width: int, theme: Theme) -> int:
     """Most slides leave this much room, so that the grid stays where it is from one to the next."""
-    return min(max(len(caption(presenter, index, width, look)) for index in range(len(presenter.stages))), 4)
+    return min(max(len(caption(presenter, index, width, theme)) for index in range(len(presenter.stages))), 4)
 
 
-def slide_header(presenter: Presenter, scene: Scene, width: int, look: Look) -> list[Button]:
+def slide_header(presenter: Presenter, scene: Scene, width: int, theme: Theme) -> list[Button]:
     title = presenter.slide.title or presenter.lesson.title
-    place = look(f" episode {scene.episode:,}  step {scene.now.step:,}  ", Ink.DIM, Paper.BAR)
-    count = look(f"{presenter.index + 1}/{len(presenter.stages)} ", Ink.STRONG, Paper.BAR)
+    place = theme(f" episode {scene.episode:,}  step {scene.now.step:,}  ", Foreground.DIM, Background.BAR)
+    count = theme(f"{presenter.index + 1}/{len(presenter.stages)} ", Foreground.STRONG, Background.BAR)
     tail = [place, count] if len(title) + len(place.text) + len(count.text) < width else [count]
     room = width - sum(len(part.text) for part in tail)
     return [
-        Button(fit([look(f" {title}", Ink.STRONG, Paper.BAR)], room, look, Paper.BAR)),
+        Button(fit([theme(f" {title}", Foreground.STRONG, Background.BAR)], room, theme, Background.BAR)),
         Button(tail, "pagedown"),
     ]

@@ -1,8 +1,10 @@
 """Colours and glyphs: dark, light or colourless, in Unicode or ASCII."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
@@ -10,7 +12,7 @@ from rich.style import Style
 HEAT_LEVELS = 16
 
 
-class Ink(IntEnum):
+class Foreground(IntEnum):
     TEXT = auto()
     DIM = auto()
     FAINT = auto()
@@ -23,7 +25,7 @@ class Ink(IntEnum):
     ROUTE = auto()  # brings its own background
 
 
-class Paper(IntEnum):
+class Background(IntEnum):
     """Numbers below HEAT_LEVELS are papers too: the heat colours."""
 
     PAGE = HEAT_LEVELS
@@ -42,63 +44,68 @@ class Paper(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Palette:
-    inks: tuple[str, ...]  # in the order of Ink
-    papers: tuple[str, ...]  # in the order of Paper
-    heat: tuple[str, ...]
-    on_bright: str
+    foregrounds: Mapping[Foreground, str]
+    backgrounds: Mapping[int, str]
+    heat: tuple[str, ...]  # from low to high
     # For terminals with 256 colours, which would round a smooth ramp to a muddle.
     coarse_heat: tuple[str, ...]
+    on_bright: str
     is_light: bool = False
     is_coarse: bool = False
 
 
+class Pen(NamedTuple):
+    colour: Foreground = Foreground.TEXT
+    bold: bool = False
+    underline: bool = False
+
+
+class Colours(NamedTuple):
+    dark: str
+    light: str
+
+
+_FOREGROUNDS = {
+    Foreground.TEXT: Colours(dark="#dfe3ec", light="#1d2230"),
+    Foreground.DIM: Colours(dark="#a3abbd", light="#50586b"),
+    Foreground.FAINT: Colours(dark="#5d6578", light="#9aa1b1"),
+    Foreground.STRONG: Colours(dark="#ffffff", light="#000000"),
+    Foreground.S: Colours(dark="#ffc857", light="#9a4a00"),
+    Foreground.S2: Colours(dark="#5fd7ff", light="#005fb0"),
+    Foreground.GOOD: Colours(dark="#8cf5a5", light="#05612a"),
+    Foreground.BAD: Colours(dark="#ff9d9d", light="#b0101f"),
+    Foreground.KEY: Colours(dark="#ffc857", light="#9a4a00"),
+    Foreground.ROUTE: Colours(dark="#7be495", light="#0b7a38"),
+}
+_BACKGROUNDS = {
+    Background.PAGE: Colours(dark="#14161b", light="#fbfbf8"),
+    Background.BAR: Colours(dark="#262b38", light="#e2e5ec"),
+    Background.UNVISITED: Colours(dark="#252932", light="#e6e6e3"),
+    Background.WALL: Colours(dark="#4a4f5c", light="#7d8390"),
+    Background.GAIN: Colours(dark="#1d6b35", light="#9fe3a8"),
+    Background.LOSS: Colours(dark="#5a1f26", light="#f8c9c9"),
+    Background.PORTAL: Colours(dark="#573680", light="#e2c4f5"),
+    Background.S: Colours(dark="#94600a", light="#ffd27a"),
+    Background.AGENT: Colours(dark="#5fd7ff", light="#0a5fd0"),
+    Background.PICKED: Colours(dark="#f2f2f2", light="#22252e"),
+    Background.NOTICE: Colours(dark="#2f3f66", light="#fff0b8"),
+    Background.ERROR: Colours(dark="#7a1f2a", light="#ffd0d0"),
+}
 DARK = Palette(
-    (
-        "#dfe3ec",
-        "#a3abbd",
-        "#5d6578",
-        "#ffffff",
-        "#ffc857",
-        "#5fd7ff",
-        "#8cf5a5",
-        "#ff9d9d",
-        "#ffc857",
-        "#7be495",
-    ),
-    (
-        *("#14161b", "#262b38", "#252932", "#4a4f5c", "#1d6b35", "#5a1f26"),
-        *("#573680", "#94600a", "#5fd7ff", "#f2f2f2", "#2f3f66", "#7a1f2a"),
-    ),
-    ("#38256b", "#28448c", "#12628a", "#0b7d6a"),
-    "#0b0d12",
-    ("#5f0087", "#000087", "#0000d7", "#005faf", "#005f87", "#00875f"),
+    {name: colours.dark for name, colours in _FOREGROUNDS.items()},
+    {name: colours.dark for name, colours in _BACKGROUNDS.items()},
+    heat=("#38256b", "#28448c", "#12628a", "#0b7d6a"),
+    coarse_heat=("#5f0087", "#000087", "#0000d7", "#005faf", "#005f87", "#00875f"),
+    on_bright="#0b0d12",
 )
 LIGHT = Palette(
-    (
-        "#1d2230",
-        "#50586b",
-        "#9aa1b1",
-        "#000000",
-        "#9a4a00",
-        "#005fb0",
-        "#05612a",
-        "#b0101f",
-        "#9a4a00",
-        "#0b7a38",
-    ),
-    (
-        *("#fbfbf8", "#e2e5ec", "#e6e6e3", "#7d8390", "#9fe3a8", "#f8c9c9"),
-        *("#e2c4f5", "#ffd27a", "#0a5fd0", "#22252e", "#fff0b8", "#ffd0d0"),
-    ),
-    ("#c9bdf0", "#b5cdf7", "#b0e4ee", "#c4f2cf"),
-    "#ffffff",
-    ("#d7afff", "#afafff", "#afd7ff", "#afffff", "#afffd7", "#d7ffaf"),
+    {name: colours.light for name, colours in _FOREGROUNDS.items()},
+    {name: colours.light for name, colours in _BACKGROUNDS.items()},
+    heat=("#c9bdf0", "#b5cdf7", "#b0e4ee", "#c4f2cf"),
+    coarse_heat=("#d7afff", "#afafff", "#afd7ff", "#afffff", "#afffd7", "#d7ffaf"),
+    on_bright="#ffffff",
     is_light=True,
 )
-
-
-def _grey(colour: str) -> str:
-    return "#" + f"{sum(bytes.fromhex(colour[1:])) // 3:02x}" * 3
 
 
 @cache
@@ -107,11 +114,11 @@ def palette_for(light: bool, color_system: str | None) -> Palette:
     palette = LIGHT if light else DARK
     if color_system == "truecolor":
         return palette
-    papers = (
-        *map(_grey, palette.papers[: Paper.GAIN - Paper.PAGE]),
-        *palette.papers[Paper.GAIN - Paper.PAGE :],
-    )
-    return replace(palette, papers=papers, is_coarse=True)
+    # With 256 colours, a grey with a tint would be rounded to a strong colour.
+    backgrounds = dict(palette.backgrounds)
+    for name in (Background.PAGE, Background.BAR, Background.UNVISITED, Background.WALL):
+        backgrounds[name] = "#" + f"{sum(bytes.fromhex(backgrounds[name][1:])) // 3:02x}" * 3
+    return replace(palette, backgrounds=backgrounds, is_coarse=True)
 
 
 # Each of these keeps its width, so that it is safe inside a drawn grid.
@@ -125,21 +132,8 @@ _STAND_INS = {
     "⁰¹²³⁴⁵⁶⁷⁸⁹₀◆┃": "01234567890+|",
 }
 _NARROW = str.maketrans("".join(_STAND_INS), "".join(_STAND_INS.values()))
-_SPELT = str.maketrans(
-    {
-        "α": "alpha",
-        "γ": "gamma",
-        "ε": "eps",
-        "δ": "delta",
-        "π": "pi",
-        "λ": "lambda",
-        "Σ": "sum",
-        "∞": "inf",
-        "…": "...",
-        "≤": "<=",
-        "≥": ">=",
-    }
-)
+_GREEK = {"α": "alpha", "γ": "gamma", "ε": "eps", "δ": "delta", "π": "pi", "λ": "lambda", "τ": "tau"}
+_SPELT = str.maketrans(_GREEK | {"Σ": "sum", "∞": "inf", "…": "...", "≤": "<=", "≥": ">="})
 
 
 def ascii_of(text: str) -> str:
@@ -153,7 +147,7 @@ def _mix(first: str, second: str, share: float) -> str:
 
 
 @dataclass(frozen=True)
-class Look:
+class Theme:
     palette: Palette | None = DARK
     ascii: bool = False
     own_page: bool = True  # False leaves the terminal's own colours around the grid
@@ -165,38 +159,44 @@ class Look:
         return plain if self.ascii else fancy
 
     def __call__(
-        self, text: str, ink: Ink = Ink.TEXT, paper: int = Paper.PAGE, bold: bool = False
+        self,
+        text: str,
+        colour: Foreground = Foreground.TEXT,
+        background: int = Background.PAGE,
+        bold: bool = False,
     ) -> Segment:
-        return Segment(self.spelt(text), style(self.palette, self.own_page, ink, paper, bold))
+        return Segment(self.spelt(text), self.style(Pen(colour, bold), background))
+
+    def style(self, pen: Pen, background: int, shaded: bool = False) -> Style:
+        return _style(
+            self.palette if background != Background.PAGE or self.own_page else None, pen, background, shaded
+        )
+
+
+def _heat_colour(palette: Palette, level: int) -> str:
+    if palette.is_coarse:
+        return palette.coarse_heat[level * len(palette.coarse_heat) // HEAT_LEVELS]
+    stop, share = divmod(level * (len(palette.heat) - 1) / HEAT_LEVELS, 1)
+    return _mix(palette.heat[int(stop)], palette.heat[int(stop) + 1], share)
 
 
 @lru_cache(maxsize=4096)
-def style(
-    palette: Palette | None,
-    own_page: bool,
-    ink: Ink,
-    paper: int,
-    bold: bool = False,
-    underline: bool = False,
-    shaded: bool = False,
-) -> Style:
-    bold = bold or ink in (Ink.STRONG, Ink.KEY)
-    is_bright = paper in (Paper.S, Paper.AGENT, Paper.PICKED)
-    if palette is None or (paper == Paper.PAGE and not own_page):
-        inverted = paper in (Paper.AGENT, Paper.PICKED, Paper.NOTICE, Paper.ERROR)
-        return Style(bold=bold or is_bright, dim=ink is Ink.FAINT, underline=underline, reverse=inverted)
-    if paper < HEAT_LEVELS and palette.is_coarse:
-        background, shaded = palette.coarse_heat[paper * len(palette.coarse_heat) // HEAT_LEVELS], False
-    elif paper < HEAT_LEVELS:
-        stop, share = divmod(paper * (len(palette.heat) - 1) / HEAT_LEVELS, 1)
-        background = _mix(palette.heat[int(stop)], palette.heat[int(stop) + 1], share)
-    else:
-        background = palette.papers[paper - Paper.PAGE]
-    colour = palette.inks[ink - 1]
-    if ink is Ink.ROUTE:
-        colour, background = palette.on_bright, colour
+def _style(palette: Palette | None, pen: Pen, background: int, shaded: bool) -> Style:
+    bold = pen.bold or pen.colour in (Foreground.STRONG, Foreground.KEY)
+    is_bright = background in (Background.AGENT, Background.PICKED)
+    if palette is None:
+        bold = bold or is_bright or background == Background.S
+        inverted = is_bright or background in (Background.NOTICE, Background.ERROR)
+        return Style(bold=bold, dim=pen.colour is Foreground.FAINT, underline=pen.underline, reverse=inverted)
+    is_heat = background < HEAT_LEVELS
+    front = palette.foregrounds[pen.colour]
+    back = _heat_colour(palette, background) if is_heat else palette.backgrounds[background]
+    if pen.colour is Foreground.ROUTE:
+        front, back = palette.on_bright, front
     elif is_bright:
-        colour = palette.inks[Ink.STRONG - 1] if paper == Paper.S else palette.on_bright
-    elif shaded:
-        background = _mix(background, palette.papers[0], 0.2)
-    return Style(color=colour, bgcolor=background, bold=bold, underline=underline)
+        front = palette.on_bright
+    elif background == Background.S:
+        front = palette.foregrounds[Foreground.STRONG]
+    elif shaded and not (is_heat and palette.is_coarse):
+        back = _mix(back, palette.backgrounds[Background.PAGE], 0.2)
+    return Style(color=front, bgcolor=back, bold=bold, underline=pen.underline)

@@ -26,14 +26,16 @@ class Model:
 
     def __init__(self, mdp: Mdp) -> None:
         self.mdp = mdp
-        states, actions, courses = mdp.reward.shape
-        chance = (mdp.probability * mdp.available[:, :, None]).reshape(-1, courses)
-        ended = (mdp.events & events.TERMINATED).reshape(-1, courses) > 0
-        self.reward: Floats = (chance * mdp.reward.reshape(-1, courses)).sum(axis=1)
+        states, actions, outcomes = mdp.reward.shape
+        chance = (mdp.probability * mdp.available[:, :, None]).reshape(-1, outcomes)
+        ended = (mdp.events & events.TERMINATED).reshape(-1, outcomes) > 0
+        self.reward: Floats = (chance * mdp.reward.reshape(-1, outcomes)).sum(axis=1)
         self.ending: Floats = (chance * ended).sum(axis=1)
-        row, course = np.nonzero((chance > 0) & ~ended)
-        column = np.where(mdp.events & events.FELL, states, mdp.next_state).reshape(-1, courses)[row, course]
-        self.moves = sparse.csr_array((chance[row, course], (row, column)), (states * actions, states + 1))
+        row, outcome = np.nonzero((chance > 0) & ~ended)
+        column = np.where(mdp.events & events.FELL, states, mdp.next_state).reshape(-1, outcomes)[
+            row, outcome
+        ]
+        self.moves = sparse.csr_array((chance[row, outcome], (row, column)), (states * actions, states + 1))
 
     def action_values(self, V: Floats, gamma: float, reward: Floats | None = None) -> Floats:
         with np.errstate(invalid="ignore"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdtui.exact.arrows import chances
 from tdtui.exact.episodes import MeanEpisode, mean_episode
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.model import World
@@ -29,7 +29,7 @@ class Route:
     is_certain: bool  # no slip, gust or tie can take the agent another way
 
 
-def greedy_route(now: Moment, most_states: int) -> Route:
+def greedy_route(now: RunState, most_states: int) -> Route:
     """Follows the likeliest outcomes. It takes a less likely one only where those never end."""
     start, mdp = now.position.start, now.mdp
     certain = not mdp.is_random

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdtui.exact.arrows import chances
 from tdtui.exact.solver import Solution, best_policy, policy_values
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.settings import Algorithm
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
@@ -34,15 +34,15 @@ class Target:
             return f"V of π, exploring at ε = {self.epsilon:.3g}" if self.epsilon else "V of π"
         return f"the best ε-greedy Q at ε = {self.epsilon:.3g}" if self.on_policy else "Q*"
 
-    def solve(self) -> "Truth":
+    def solve(self) -> "ExactAnswer":
         if self.policy is None:
-            return Truth(self, best_policy(self.world, self.gamma, self.epsilon))
-        return Truth(
+            return ExactAnswer(self, best_policy(self.world, self.gamma, self.epsilon))
+        return ExactAnswer(
             self, policy_values(self.world, np.frombuffer(self.policy, np.int64), self.gamma, self.epsilon)
         )
 
 
-def target_of(now: Moment) -> Target:
+def target_of(now: RunState) -> Target:
     settings = now.live_settings
     is_sarsa = settings.algorithm is Algorithm.SARSA
     if not now.learns_q:
@@ -54,7 +54,7 @@ def target_of(now: Moment) -> Target:
     )
 
 
-class Truth:
+class ExactAnswer:
     def __init__(self, target: Target, exact: Solution) -> None:
         self.target, self.exact = target, exact
         mdp = mdp_of(exact.world)
@@ -62,20 +62,20 @@ class Truth:
         reachable = fewest_steps(mdp, self._taken) < exact.world.max_steps
         # States that the agent can't reach are never learnt, and infinite values have no finite error.
         self.judged = np.flatnonzero(reachable & exact.world.acts & np.isfinite(exact.values))
-        self._errors: WeakKeyDictionary[Moment, float] = WeakKeyDictionary()
+        self._errors: WeakKeyDictionary[RunState, float] = WeakKeyDictionary()
 
-    def error(self, now: Moment) -> float:
+    def error(self, now: RunState) -> float:
         """The root mean square of learnt V minus exact V."""
         if not len(self.judged):
             return np.nan
         return float(np.sqrt(np.mean((now.tables.V[self.judged] - self.exact.values[self.judged]) ** 2)))
 
-    def past_error(self, checkpoint: Moment) -> float:
+    def past_error(self, checkpoint: RunState) -> float:
         if checkpoint not in self._errors:
             self._errors[checkpoint] = self.error(checkpoint)
         return self._errors[checkpoint]
 
-    def is_wrong(self, now: Moment, states: Ints) -> Flags:
+    def is_wrong(self, now: RunState, states: Ints) -> Flags:
         """Visited states with a greedy arrow that the exact values don't have."""
         visited = now.tables.visits[states].any(axis=1) & np.isfinite(self.exact.values[states])
         wrong: Flags = visited & (now.greedy(states) & ~self.exact.greedy[states] != 0)

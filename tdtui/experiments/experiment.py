@@ -12,15 +12,15 @@ from math import prod
 import numpy as np
 
 from tdtui.errors import TdtuiError
-from tdtui.exact.truth import Target, Truth, target_of
+from tdtui.exact.truth import ExactAnswer, Target, target_of
 from tdtui.experiments.tally import Estimate, Tally
 from tdtui.jobs import Job, awaited, finish, in_background
 from tdtui.kernel.compiler import Compile
 from tdtui.kernel.data import DIVERGED, Tables
 from tdtui.quantities import whole
-from tdtui.runs.loop_source import Learner
+from tdtui.runs.loop_source import LoopSource
 from tdtui.runs.run import FOREVER, opening
-from tdtui.runs.state import Moment, first_moment
+from tdtui.runs.state import RunState, first_state
 from tdtui.settings import Settings, differences, label_among, unused
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints
@@ -78,7 +78,7 @@ class Experiment:
         self.is_stopped = False
         self._sizes = np.diff(self.ends, prepend=0)
         self._tallies: dict[Settings, Tally] = {}
-        self._openings: dict[Settings, tuple[Moment, Truth]] = {}
+        self._openings: dict[Settings, tuple[RunState, ExactAnswer]] = {}
 
     @property
     def progress(self) -> float:
@@ -86,10 +86,10 @@ class Experiment:
 
     def prepare(self) -> None:
         """Solve for each target, while the compiler loads."""
-        truths: dict[Target, Truth] = {}
+        truths: dict[Target, ExactAnswer] = {}
         for settings in self.learners:
             first = opening(self.world, settings)
-            Learner(first, Compile.AT_ONCE).prepare()
+            LoopSource(first, Compile.AT_ONCE).prepare()
             target = target_of(first)
             truths[target] = truths.get(target) or target.solve()
             self._openings[settings] = first, truths[target]
@@ -98,12 +98,12 @@ class Experiment:
         """[metric, point] for one run, or None if it was cut short."""
         first, truth = self._openings[settings]
         tables = Tables._make(table.copy() for table in first.tables)
-        moment = first_moment(self.world, replace(settings, seed=seed), tables, self.ends)
+        run_state = first_state(self.world, replace(settings, seed=seed), tables, self.ends)
         errors = np.full(len(self.ends), np.nan)
-        log = moment.log._replace(
+        log = run_state.log._replace(
             bucket_errors=errors, judged=truth.judged, exact=truth.exact.values[truth.judged]
         )
-        learner, episodes = Learner(replace(moment, log=log), Compile.AT_ONCE), int(self.ends[-1])
+        learner, episodes = LoopSource(replace(run_state, log=log), Compile.AT_ONCE), int(self.ends[-1])
         while learner.position.episodes < episodes:
             if self.is_stopped or learner.position.step > most_steps:
                 return None

@@ -19,7 +19,7 @@ GREEDY, TIE, EXPLORING, BY_POLICY, DRIVEN, RECORDED = range(6)
 NO_ACTION = -1
 # As a′ of a driven step: the user has yet to choose it, so the update waits.
 UNDECIDED = -2
-ANY_COURSE = -1
+ANY_OUTCOME = -1
 
 LOG_LENGTH, FACTS, NUMBERS = 128, 9, 8
 
@@ -137,14 +137,14 @@ class Log(NamedTuple):
     exact: Floats
 
 
-class Given(NamedTuple):
+class ForcedTransition(NamedTuple):
     """A transition that comes from outside the loop: from the user's hand, or from a file."""
 
     state: int
     action: int
     why: int
     next_action: int
-    course: int = ANY_COURSE
+    outcome: int = ANY_OUTCOME
     # Only a recorded transition brings its own outcome.
     reward: float = 0.0
     next_state: int = 0

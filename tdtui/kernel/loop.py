@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tdtui.algorithms.rules import Update
 from tdtui.kernel.choice import DRAWS, as_index, choose, draw_course, draw_start
 from tdtui.kernel.data import (
-    ANY_COURSE,
+    ANY_OUTCOME,
     DEFERRED,
     DIVERGED,
     FACTS,
@@ -19,7 +19,7 @@ from tdtui.kernel.data import (
     SARSA,
     UNDECIDED,
     Dynamics,
-    Given,
+    ForcedTransition,
     Log,
     Memory,
     Method,
@@ -100,7 +100,7 @@ def take_steps(
     last_step: int,
     last_episode: int,
     watch: Watch | None,
-    given: Given | None,
+    given: ForcedTransition | None,
 ) -> tuple[Position, int]:
     """Go on until a limit, the end of `draws`, or something watched for. Return where, and what was noticed."""
     # The compiler turns these sizes into constants.
@@ -136,8 +136,8 @@ def take_steps(
         first_outcome = (s * method.actions + a) * method.courses
         course = draw_course(method, world, first_outcome, draws[used])
         used += method.courses > 1
-        if given is not None and given.course != ANY_COURSE:
-            course = given.course
+        if given is not None and given.outcome != ANY_OUTCOME:
+            course = given.outcome
         outcome = first_outcome + course
         r, s2, events = (
             world.reward[outcome],

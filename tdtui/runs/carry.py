@@ -7,7 +7,7 @@ import numpy as np
 from tdtui.exact.solver import fixed_policy
 from tdtui.kernel.data import HELD, LOG_LENGTH, NO_ACTION, PLANNING, Memory, Tables
 from tdtui.runs.memory import first_memory, memory_kind
-from tdtui.runs.state import Moment, first_tables, ranked
+from tdtui.runs.state import RunState, first_tables, ranked
 from tdtui.settings import Policy
 from tdtui.world.actions import Action
 from tdtui.world.edits import carried_policy, old_states
@@ -36,7 +36,7 @@ def _old_entries(old: World, new: World, states: Ints) -> Ints:
     return entries
 
 
-def carried_over(now: Moment, world: World) -> Moment:
+def carried_over(now: RunState, world: World) -> RunState:
     """Cells keep their row and column. One that is new, or has other actions now, starts afresh."""
     old, settings = now.world, now.settings
     states = old_states(old, world)
@@ -77,12 +77,12 @@ def carried_over(now: Moment, world: World) -> Moment:
     action = int(bound[0]) if position.action >= 0 and len(bound) else NO_ACTION
     position = position._replace(state=state, start=start, action=action)
     earlier = (*(pair for pair in now.earlier if pair[0] > now.step - LOG_LENGTH), (now.step, old))
-    return Moment(
+    return RunState(
         world, settings, tables, position, now.log, _memory(now, world, tables, states, entries), earlier
     )
 
 
-def _memory(now: Moment, world: World, tables: Tables, states: Ints, entries: Ints) -> Memory | None:
+def _memory(now: RunState, world: World, tables: Tables, states: Ints, entries: Ints) -> Memory | None:
     """Traces and returns under way are dropped. Dyna's model stays, out of date until it is put right."""
     old, memory = now.memory, first_memory(now.settings, tables)
     if old is None or memory is None:

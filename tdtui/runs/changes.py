@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tdtui.exact.solver import fixed_policy
 from tdtui.kernel.data import NO_ACTION
-from tdtui.runs.loop_source import Learner
+from tdtui.runs.loop_source import LoopSource
 from tdtui.settings import ONE_OVER_N, Policy
 from tdtui.world.model import World
 
@@ -14,7 +14,7 @@ from tdtui.world.model import World
 class Retune:
     changes: Mapping[str, object]
 
-    def apply(self, learner: Learner) -> None:
+    def apply(self, learner: LoopSource) -> None:
         now = learner.now
         settings, live = now.settings.changed(self.changes), now.live_settings.changed(self.changes)
         if not now.learns_q and settings.policy is Policy.OPTIMAL:
@@ -30,7 +30,7 @@ class Place:
 
     state: int
 
-    def apply(self, learner: Learner) -> None:
+    def apply(self, learner: LoopSource) -> None:
         learner.settle()
         learner.position = learner.position._replace(state=self.state, action=NO_ACTION)
 
@@ -41,7 +41,7 @@ class Rebuild:
 
     world: World
 
-    def apply(self, learner: Learner) -> None:
+    def apply(self, learner: LoopSource) -> None:
         from tdtui.runs.carry import carried_over
 
         learner.settle()

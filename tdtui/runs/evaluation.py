@@ -4,25 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.number_format import figure
+from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.runs.run import Run
-from tdtui.runs.state import Moment, first_moment
+from tdtui.runs.state import RunState, first_state
 from tdtui.settings import Policy
 from tdtui.world.model import World
 
 
-def greedy_only(now: Moment) -> Moment:
+def greedy_only(now: RunState) -> RunState:
     tables = now.copy().tables._replace(greedy=now.greedy().copy())
     tables.changed_at[:] = 0
     # A greedy loop would otherwise go round for a million steps.
     limit = min(now.world.max_steps, max(20 * int(now.world.acts.sum()), 200))
     world = replace(now.world, max_steps=limit)
-    return first_moment(world, replace(now.settings, alpha=0.0, epsilon=0.0, policy=Policy.FROZEN), tables)
+    return first_state(world, replace(now.settings, alpha=0.0, epsilon=0.0, policy=Policy.FROZEN), tables)
 
 
 def _means(episodes: int, returns: float, steps: int) -> str:
-    return f"mean undiscounted return {figure(returns / episodes)} in {figure(steps / episodes)} steps"
+    return f"mean undiscounted return {formatted(returns / episodes)} in {formatted(steps / episodes)} steps"
 
 
 def evaluation_summary(run: Run, world: World) -> str:

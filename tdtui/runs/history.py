@@ -5,10 +5,10 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from tdtui.kernel.data import Given
+from tdtui.kernel.data import ForcedTransition
 from tdtui.runs.changes import Change, Rebuild
 from tdtui.runs.memory import updates_a_step
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.world.model import World
 
 MEMORY = 100_000_000
@@ -24,18 +24,18 @@ def _power_of_two(at_least: int) -> int:
 class History:
     """A checkpoint holds the run as it arrived at a step, before the changes made there."""
 
-    def __init__(self, first: Moment) -> None:
+    def __init__(self, first: RunState) -> None:
         self.changes: dict[int, tuple[Change, ...]] = {}
-        self.given: dict[int, Given] = {}  # by the step that it follows
+        self.given: dict[int, ForcedTransition] = {}  # by the step that it follows
         self.horizon = 0
         self.checkpoints = [first.copy()]
-        self._nearby: list[Moment] = []
+        self._nearby: list[RunState] = []
         self._scripted: list[int] = []
         self._cost = _power_of_two(updates_a_step(first.settings))
         self._largest = 0
         self._allow_for(first)
 
-    def _allow_for(self, now: Moment) -> None:
+    def _allow_for(self, now: RunState) -> None:
         """Edits and long Monte Carlo episodes can make checkpoints larger."""
         if now.size <= self._largest:
             return
@@ -62,7 +62,7 @@ class History:
     def is_due(self, step: int) -> bool:
         return step % min(self._gap(step), self._nearby_gap) == 0
 
-    def keep(self, now: Moment) -> None:
+    def keep(self, now: RunState) -> None:
         self._allow_for(now)
         place = len(self.up_to(now.step))
         has_room = place == len(self.checkpoints) or len(self.checkpoints) < self._room
@@ -78,17 +78,17 @@ class History:
         while len(kept) > room:
             del kept[min(range(1, len(kept) - 1), key=lambda i: kept[i + 1].step - kept[i - 1].step)]
 
-    def latest(self, step: int, episodes: int) -> Moment:
+    def latest(self, step: int, episodes: int) -> RunState:
         """The last checkpoint at or before `step` that has finished fewer than `episodes` episodes."""
         usable = (
-            moment
-            for moment in (*self.checkpoints, *self._nearby)
-            if moment.step <= step and moment.position.episodes < episodes
+            run_state
+            for run_state in (*self.checkpoints, *self._nearby)
+            if run_state.step <= step and run_state.position.episodes < episodes
         )
-        return max(usable, key=lambda moment: moment.step, default=self.checkpoints[0])
+        return max(usable, key=lambda run_state: run_state.step, default=self.checkpoints[0])
 
-    def up_to(self, step: int) -> list[Moment]:
-        return self.checkpoints[: bisect_right(self.checkpoints, step, key=lambda moment: moment.step)]
+    def up_to(self, step: int) -> list[RunState]:
+        return self.checkpoints[: bisect_right(self.checkpoints, step, key=lambda run_state: run_state.step)]
 
     def edits(self) -> list[tuple[int, World]]:
         made = ((step, change) for step, changes in sorted(self.changes.items()) for change in changes)
@@ -111,14 +111,14 @@ class History:
         del self._scripted[later + (step in self.changes) :]
         if self.has_future(step):
             self.checkpoints = self.up_to(step)
-            self._nearby = [moment for moment in self._nearby if moment.step <= step]
+            self._nearby = [run_state for run_state in self._nearby if run_state.step <= step]
             self.horizon = step
 
-    def add(self, step: int, entry: Change | Given) -> None:
+    def add(self, step: int, entry: Change | ForcedTransition) -> None:
         self.cut(step)
         if step not in self.changes:
             insort(self._scripted, step)
-        if isinstance(entry, Given):
+        if isinstance(entry, ForcedTransition):
             self.given[step] = entry
         else:
             made = self.changes.get(step, ())

@@ -9,11 +9,11 @@ import numpy as np
 from tdtui.kernel import compiler, data
 from tdtui.kernel.choice import DRAWS, choose
 from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import Dynamics, Given, Watch
+from tdtui.kernel.data import Dynamics, ForcedTransition, Watch
 from tdtui.kernel.draws import Draws, normal_quantiles
 from tdtui.kernel.loop import draws_needed, learn, record, take_steps
 from tdtui.runs.memory import enlarged, method_for, rates_for, updates_a_step
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.settings import Algorithm
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.model import World
@@ -44,23 +44,23 @@ def viewed(fields: Any) -> Any:
     return type(fields)(*(field.data if isinstance(field, np.ndarray) else field for field in fields))
 
 
-class Learner:
-    def __init__(self, moment: Moment, mode: Compile) -> None:
+class LoopSource:
+    def __init__(self, run_state: RunState, mode: Compile) -> None:
         self.mode = mode
-        self._draws = Draws(moment.settings.seed)
+        self._draws = Draws(run_state.settings.seed)
         self._plain_work = 0
-        self.adopt(moment)
+        self.adopt(run_state)
 
-    def adopt(self, moment: Moment) -> None:
+    def adopt(self, run_state: RunState) -> None:
         """Go on from `moment`, writing into its tables."""
-        self._moment, self.position = moment, moment.position
-        self.method = method_for(moment.settings, moment.mdp)
+        self._run_state, self.position = run_state, run_state.position
+        self.method = method_for(run_state.settings, run_state.mdp)
         self._arrays = (
-            dynamics_of(moment.world),
-            moment.tables,
-            rates_for(moment.settings),
-            moment.log,
-            moment.memory,
+            dynamics_of(run_state.world),
+            run_state.tables,
+            rates_for(run_state.settings),
+            run_state.log,
+            run_state.memory,
         )
         self._views: tuple[Any, ...] = ()
 
@@ -69,11 +69,11 @@ class Learner:
         return vars(self) | {"_views": ()}
 
     @property
-    def now(self) -> Moment:
+    def now(self) -> RunState:
         """The live tables, not a copy: good until the next step."""
-        if self._moment.position is not self.position:
-            self._moment = replace(self._moment, position=self.position)
-        return self._moment
+        if self._run_state.position is not self.position:
+            self._run_state = replace(self._run_state, position=self.position)
+        return self._run_state
 
     def _viewed(self) -> tuple[Any, ...]:
         self._views = self._views or tuple(map(viewed, self._arrays))
@@ -88,7 +88,7 @@ class Learner:
 
     def _room_and_cost(self) -> tuple[int, int]:
         """How many steps the memory has room for, and about how many updates each of them costs."""
-        memory, settings = self._moment.memory, self._moment.settings
+        memory, settings = self._run_state.memory, self._run_state.settings
         if memory is None:
             return COMPILED_BURST, 1
         held = int(memory.marks[data.HELD])
@@ -99,7 +99,12 @@ class Learner:
         return len(memory.keys) - held, 1
 
     def burst(
-        self, last_step: int, last_episode: int, watch: Watch | None, given: Given | None, wanted: int
+        self,
+        last_step: int,
+        last_episode: int,
+        watch: Watch | None,
+        given: ForcedTransition | None,
+        wanted: int,
     ) -> int:
         """Take at least one step towards the limits. `wanted` is how many are known to follow."""
         self.settle(given, is_next_step=True)
@@ -131,7 +136,7 @@ class Learner:
         self._plain_work += (self.position.step - first.step) * cost * (given is None)
         return int(noticed)
 
-    def settle(self, given: Given | None = None, is_next_step: bool = False) -> None:
+    def settle(self, given: ForcedTransition | None = None, is_next_step: bool = False) -> None:
         """Make the update that SARSA put off until it knew a′: the given action, or else its own choice."""
         position = self.position
         if position.action != data.UNDECIDED:
@@ -156,12 +161,12 @@ class Learner:
             position.alpha,
         )
         # Made as the next step begins, the change shows from there on, so that is where `why` must lead.
-        changed_at = self._moment.tables.changed_at
+        changed_at = self._run_state.tables.changed_at
         already = np.flatnonzero(changed_at == step.number)
         changed_at[already] = 0
         update, alpha, _ = learn(*learning, _NO_DRAWS, 0)
         changed_at[changed_at == step.number] += is_next_step
         changed_at[already] = np.maximum(changed_at[already], step.number)
-        facts = (step.episode, step.s, step.a, step.why, step.course, step.s2, a2, why2, step.events)
+        facts = (step.episode, step.s, step.a, step.why, step.outcome, step.s2, a2, why2, step.events)
         record(log, step.number, facts, step.reward, alpha, rates.gamma, update)
         self.position = position._replace(action=a2, why=why2, draws=position.draws + 1)

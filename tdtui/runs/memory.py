@@ -56,12 +56,12 @@ def updates_a_step(settings: Settings, traces: int = 0) -> int:
 
 
 def method_for(settings: Settings, mdp: Mdp) -> Method:
-    _, actions, courses = mdp.reward.shape
+    _, actions, outcomes = mdp.reward.shape
     return Method(
         _RULES[settings.algorithm],
         memory_kind(settings),
         actions,
-        courses,
+        outcomes,
         mdp.reward_sd is not None,
         mdp.odds_vary,
         len(mdp.starts) > 1,

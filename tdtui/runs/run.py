@@ -12,24 +12,24 @@ from tdtui.exact.solver import fixed_policy
 from tdtui.jobs import Job, finish
 from tdtui.kernel.compiler import Compile
 from tdtui.kernel.data import (
-    ANY_COURSE,
+    ANY_OUTCOME,
     DIVERGED,
     DRIVEN,
     LOG_LENGTH,
     NO_ACTION,
     UNDECIDED,
-    Given,
+    ForcedTransition,
     Watch,
 )
 from tdtui.quantities import whole
 from tdtui.runs.changes import Change, Place, Rebuild, Retune
 from tdtui.runs.curve import Curve
 from tdtui.runs.history import History
-from tdtui.runs.loop_source import Learner
-from tdtui.runs.state import Moment, first_moment, first_tables
+from tdtui.runs.loop_source import LoopSource
+from tdtui.runs.state import RunState, first_state, first_tables
 from tdtui.runs.step import Step
 from tdtui.settings import Algorithm, Settings, find_setting, unused
-from tdtui.world.dynamics import courses
+from tdtui.world.dynamics import move_outcomes
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
@@ -55,20 +55,20 @@ class Run:
         self._begin(opening(world, chosen), compile)
 
     @classmethod
-    def starting_at(cls, first: Moment, mode: Compile) -> "Run":
+    def starting_at(cls, first: RunState, mode: Compile) -> "Run":
         run = cls.__new__(cls)
         run._begin(first, mode)
         return run
 
-    def _begin(self, first: Moment, mode: Compile) -> None:
+    def _begin(self, first: RunState, mode: Compile) -> None:
         self.history = History(first)
-        self.learner = Learner(first, mode)
-        self._unedited: Moment | None = None
+        self.learner = LoopSource(first, mode)
+        self._unedited: RunState | None = None
 
     # Reading
 
     @property
-    def now(self) -> Moment:
+    def now(self) -> RunState:
         return self.learner.now
 
     @property
@@ -219,7 +219,7 @@ class Run:
         change.apply(self.learner)
         self.history.add(self.steps, change)
 
-    def _before_last_change(self) -> Moment:
+    def _before_last_change(self) -> RunState:
         step, other = self.steps, self.fork()
         other.history.changes[step] = other.history.changes[step][:-1]
         other.learner.adopt(other.history.latest(step, FOREVER).copy())
@@ -232,22 +232,22 @@ class Run:
         """Take `action` by hand. `slip` names the way that the move really goes."""
         return self.feed(self.driven(action, slip))
 
-    def driven(self, action: str, slip: str | None) -> Given:
+    def driven(self, action: str, slip: str | None) -> ForcedTransition:
         world, s = self.world, self.learner.position.state
         actions = world.actions(s)
         chosen = look_up(action, by_name(actions), f"action at {world.place(s)},")
-        course = ANY_COURSE
+        outcome = ANY_OUTCOME
         if slip is not None:
-            ways = courses(world, chosen) if chosen in world.moves else []
+            ways = move_outcomes(world, chosen) if chosen in world.moves else []
             if all(way.move == chosen for way in ways):
                 raise TdtuiError(
                     f"{chosen} never slips in this world. Open it with `--slip 0.2` to allow that."
                 )
-            course = look_up(slip, {str(way.move): k for k, way in enumerate(ways) if not way.gust}, "slip")
+            outcome = look_up(slip, {str(way.move): k for k, way in enumerate(ways) if not way.gust}, "slip")
         waits = self.now.settings.algorithm is Algorithm.SARSA
-        return Given(s, actions.index(chosen), DRIVEN, UNDECIDED if waits else NO_ACTION, course)
+        return ForcedTransition(s, actions.index(chosen), DRIVEN, UNDECIDED if waits else NO_ACTION, outcome)
 
-    def feed(self, given: Given) -> Step:
+    def feed(self, given: ForcedTransition) -> Step:
         if self.history.given.get(self.steps) != given:
             self.history.add(self.steps, given)
         return self.step()
@@ -260,17 +260,17 @@ class Run:
         now = self.now.copy()
         other = copy(self)
         other.history, other._unedited = self.history.shelved(buckets, checkpoints), None
-        other.learner = Learner(replace(now, log=now.log._replace(**buckets)), self.learner.mode)
+        other.learner = LoopSource(replace(now, log=now.log._replace(**buckets)), self.learner.mode)
         return other
 
 
-def _buckets(moment: Moment) -> dict[str, Any]:
-    return {"bucket_returns": moment.log.bucket_returns, "bucket_steps": moment.log.bucket_steps}
+def _buckets(run_state: RunState) -> dict[str, Any]:
+    return {"bucket_returns": run_state.log.bucket_returns, "bucket_steps": run_state.log.bucket_steps}
 
 
-def opening(world: World, settings: Settings, frozen: Ints | None = None) -> Moment:
+def opening(world: World, settings: Settings, frozen: Ints | None = None) -> RunState:
     """Step 0 of a run. `frozen` is π, if the settings' policy is `frozen`."""
     policy = None
     if not settings.algorithm.learns_q:
         policy = fixed_policy(world, settings.policy, settings.gamma) if frozen is None else frozen
-    return first_moment(world, settings, first_tables(world, settings, policy))
+    return first_state(world, settings, first_tables(world, settings, policy))

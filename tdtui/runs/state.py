@@ -19,7 +19,7 @@ from tdtui.world.model import World
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class RunState:
     world: World
     settings: Settings
     tables: Tables
@@ -81,12 +81,12 @@ class Moment:
             array.nbytes for array in (*self.tables, *(self.memory or ()), self.log.facts, self.log.numbers)
         )
 
-    def copy(self) -> "Moment":
+    def copy(self) -> "RunState":
         # Buckets are only ever appended, so copies share them.
         log = self.log._replace(facts=self.log.facts.copy(), numbers=self.log.numbers.copy())
         tables = Tables._make(table.copy() for table in self.tables)
         memory = self.memory and Memory._make(array.copy() for array in self.memory)
-        return Moment(self.world, self.settings, tables, self.position, log, memory, self.earlier)
+        return RunState(self.world, self.settings, tables, self.position, log, memory, self.earlier)
 
 
 def first_tables(world: World, settings: Settings, policy: Ints | None) -> Tables:
@@ -101,7 +101,9 @@ def first_tables(world: World, settings: Settings, policy: Ints | None) -> Table
     )
 
 
-def first_moment(world: World, settings: Settings, tables: Tables, bucket_ends: Ints = BUCKET_ENDS) -> Moment:
+def first_state(
+    world: World, settings: Settings, tables: Tables, bucket_ends: Ints = BUCKET_ENDS
+) -> RunState:
     starts = mdp_of(world).starts
     start = int(draw_start(starts, int(Draws(settings.seed).read(0, 1, 0)[0]) if len(starts) > 1 else 0))
     position = Position(
@@ -131,7 +133,7 @@ def first_moment(world: World, settings: Settings, tables: Tables, bucket_ends: 
         np.zeros(0, np.int64),
         np.zeros(0),
     )
-    return Moment(world, settings, tables, position, log, first_memory(settings, tables))
+    return RunState(world, settings, tables, position, log, first_memory(settings, tables))
 
 
 def ranked(tables: Tables) -> Tables:
@@ -143,10 +145,10 @@ def ranked(tables: Tables) -> Tables:
     )
 
 
-def starting_with(first: Moment, table: Floats) -> Moment:
+def starting_with(first: RunState, table: Floats) -> RunState:
     """Step 0 with this Q, or for TD(0) this V, in place of the initial values."""
     if first.learns_q:
         tables = ranked(first.tables._replace(Q=np.where(first.mdp.available, table, -np.inf)))
     else:
         tables = first.tables._replace(V=np.where(first.world.acts, table, 0.0))
-    return first_moment(first.world, first.settings, tables)
+    return first_state(first.world, first.settings, tables)

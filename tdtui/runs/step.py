@@ -29,7 +29,7 @@ class Step:
     s: int
     a: int
     why: Why
-    course: int
+    outcome: int
     s2: int
     a2: int
     why2: Why
@@ -86,6 +86,6 @@ class Step:
 
 def logged_step(world: World, log: data.Log, number: int, detail: Detail | None) -> Step:
     slot = number % data.LOG_LENGTH
-    episode, s, a, why, course, s2, a2, why2, bits = log.facts[slot].tolist()
+    episode, s, a, why, outcome, s2, a2, why2, bits = log.facts[slot].tolist()
     numbers = log.numbers[slot].tolist()
-    return Step(world, number, episode, s, a, Why(why), course, s2, a2, Why(why2), bits, *numbers, detail)  # type: ignore[call-arg]
+    return Step(world, number, episode, s, a, Why(why), outcome, s2, a2, Why(why2), bits, *numbers, detail)  # type: ignore[call-arg]

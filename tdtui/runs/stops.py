@@ -12,9 +12,9 @@ from tdtui.kernel.data import Watch
 from tdtui.kernel.watch import route_is_optimal
 from tdtui.runs.loop_source import dynamics_of
 from tdtui.runs.memory import method_for
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.world import events
-from tdtui.world.dynamics import courses, landings
+from tdtui.world.dynamics import landings, move_outcomes
 from tdtui.world.mdp import Flags, Ints
 
 
@@ -23,15 +23,15 @@ class Stop:
     name: str
     events: int
     meaning: str
-    is_possible: Callable[[Moment], object] = lambda now: True
+    is_possible: Callable[[RunState], object] = lambda now: True
     obstacle: str = ""
 
 
-def _happens(bits: int) -> Callable[[Moment], object]:
+def _happens(bits: int) -> Callable[[RunState], object]:
     return lambda now: (now.mdp.events[now.world.acts] & bits).any()
 
 
-def _pays(now: Moment) -> bool:
+def _pays(now: RunState) -> bool:
     reward, plain = now.mdp.reward, (now.mdp.events & events.BUMPED > 0)
     return bool(((reward > 0) | (reward != 0) & (reward != now.world.step_reward) & ~plain).any())
 
@@ -56,7 +56,7 @@ STOPS = (
 
 
 def watch_for(
-    stop: Stop, now: Moment, td_error: float = np.inf, state: int = -1, best: Solution | None = None
+    stop: Stop, now: RunState, td_error: float = np.inf, state: int = -1, best: Solution | None = None
 ) -> Watch:
     if not stop.is_possible(now):
         raise TdtuiError(f"{stop.meaning} can't come: {stop.obstacle}. Choose something else to run until.")
@@ -81,18 +81,18 @@ def watch_for(
     )
 
 
-def _crossing(now: Moment, state: int) -> Flags:
+def _crossing(now: RunState, state: int) -> Flags:
     world = now.world
     crossing = np.zeros(now.mdp.reward.shape, bool)
     if state >= 0 and not world.acts[state]:
         for a, action in enumerate(world.moves):
-            for k, course in enumerate(courses(world, action)):
-                crossing[:, a, k] = landings(world, course)[0] == state
+            for k, outcome in enumerate(move_outcomes(world, action)):
+                crossing[:, a, k] = landings(world, outcome)[0] == state
         crossing &= now.mdp.events & (events.FELL | events.TELEPORTED) > 0
     return crossing.ravel()
 
 
-def _sources(now: Moment) -> tuple[Ints, Ints]:
+def _sources(now: RunState) -> tuple[Ints, Ints]:
     """For each state, the states whose look-ahead reads its value."""
     mdp, states = now.mdp, len(now.world.layout)
     live = mdp.available[:, :, None] & (mdp.probability > 0)
@@ -106,11 +106,11 @@ def _sources(now: Moment) -> tuple[Ints, Ints]:
     return sources, np.searchsorted(target, np.arange(states + 1))
 
 
-def arrows_are_optimal(now: Moment, watch: Watch) -> bool:
+def arrows_are_optimal(now: RunState, watch: Watch) -> bool:
     return route_is_optimal(method_for(now.settings, now.mdp), dynamics_of(now.world), watch)
 
 
-def earns_the_optimum(now: Moment, best: Solution) -> bool:
+def earns_the_optimum(now: RunState, best: Solution) -> bool:
     """At γ = 1, optimal arrows can still form a loop that never collects."""
     starts = now.world.starts
     if best.gamma < 1:

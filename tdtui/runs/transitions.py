@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tdtui.errors import TdtuiError, at, by_name, look_up, quoted, suggestion
-from tdtui.kernel.data import LOG_LENGTH, NO_ACTION, RECORDED, Given
+from tdtui.kernel.data import LOG_LENGTH, NO_ACTION, RECORDED, ForcedTransition
 from tdtui.quantities import number, whole
 from tdtui.runs.run import Run
 from tdtui.runs.step import Step
@@ -60,10 +60,10 @@ def _row(step: Step) -> tuple[Any, ...]:
 class _Line:
     number: int
     episode: str
-    given: Given
+    given: ForcedTransition
 
 
-def read_transitions(path: Path, world: World, needs_next_action: bool) -> list[Given]:
+def read_transitions(path: Path, world: World, needs_next_action: bool) -> list[ForcedTransition]:
     """Rows need not chain. Where they do, SARSA's a′ can be left out: it is the next row's action."""
     with at(str(path)):
         lines = []
@@ -122,7 +122,7 @@ def _check_header(header: list[str], line: int) -> None:
             )
 
 
-def _transition(fields: Mapping[str, str], world: World) -> Given:
+def _transition(fields: Mapping[str, str], world: World) -> ForcedTransition:
     for name in NEEDED:
         exits = name.startswith("next") and fields.get("action", "").lower().startswith("exit")
         if name not in fields and not exits:
@@ -146,7 +146,7 @@ def _transition(fields: Mapping[str, str], world: World) -> Given:
         world.standing_state(*world.position(s2))
         a2 = _action(fields["next_action"], world, s2) if "next_action" in fields else NO_ACTION
     bits = events.TERMINATED if terminated else events.TRUNCATED * truncated
-    return Given(s, a, RECORDED, a2, 0, _reward(fields["reward"]), s2, bits)
+    return ForcedTransition(s, a, RECORDED, a2, 0, _reward(fields["reward"]), s2, bits)
 
 
 def _reward(text: str) -> float:
@@ -177,7 +177,7 @@ def _action(text: str, world: World, state: int) -> int:
     )
 
 
-def _completed(line: _Line, after: _Line | None, needs_next_action: bool) -> Given:
+def _completed(line: _Line, after: _Line | None, needs_next_action: bool) -> ForcedTransition:
     given = line.given
     if after and line.episode and after.episode and line.episode != after.episode and not given.events:
         given = given._replace(events=events.TRUNCATED)

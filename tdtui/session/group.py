@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from tdtui.jobs import Job
-from tdtui.kernel.data import DEFERRED, NO_ACTION, RECORDED, UNDECIDED, Given, Watch
+from tdtui.kernel.data import DEFERRED, NO_ACTION, RECORDED, UNDECIDED, ForcedTransition, Watch
 from tdtui.runs.run import FOREVER, Run
 from tdtui.session.document import Document
 from tdtui.settings import Algorithm
@@ -16,7 +16,7 @@ class Unit(StrEnum):
 
 
 @dataclass(frozen=True)
-class Lineup:
+class RunGroup:
     """The first run leads. The other is brought to the same step, or to the same number of episodes."""
 
     runs: tuple[Run, ...]
@@ -77,16 +77,16 @@ class Lineup:
             yield
         return None
 
-    def drive(self, given: Given) -> None:
+    def drive(self, given: ForcedTransition) -> None:
         """The other run learns from the very same transition."""
         step = self.leader.feed(given)
         for run in self.runs[1:]:
             a2 = UNDECIDED if run.settings.algorithm is Algorithm.SARSA else NO_ACTION
             run.feed(
-                Given(
-                    step.s, step.a, RECORDED, a2, step.course, step.reward, step.s2, step.events & ~DEFERRED
+                ForcedTransition(
+                    step.s, step.a, RECORDED, a2, step.outcome, step.reward, step.s2, step.events & ~DEFERRED
                 )
             )
 
-    def forked(self, checkpoints: int = 64) -> "Lineup":
+    def forked(self, checkpoints: int = 64) -> "RunGroup":
         return replace(self, runs=tuple(run.fork(checkpoints) for run in self.runs))

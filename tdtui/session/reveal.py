@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from tdtui.kernel.data import Given, Position
+from tdtui.kernel.data import ForcedTransition, Position
 from tdtui.runs.step import Step
 
 
@@ -15,10 +15,10 @@ class Phase(IntEnum):
 
 
 @dataclass(frozen=True)
-class Reveal:
+class HeldStep:
     before: Position
     step: Step  # taken by a copy of the run
-    given: Given | None
+    given: ForcedTransition | None
     phase: Phase
     is_question: bool = False
     typed: str = ""

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from tdtui.exact.episodes import MeanEpisode
 from tdtui.exact.route import Ending, Route, greedy_route, worth
 from tdtui.exact.solver import Solution, best_policy
-from tdtui.exact.truth import Target, Truth, target_of
+from tdtui.exact.truth import ExactAnswer, Target, target_of
 from tdtui.runs.run import Run
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.runs.step import Step
 from tdtui.session.reveal import Phase
 from tdtui.session.session import Session
@@ -25,7 +25,7 @@ TYPICAL_STEPS = 1_000_000
 
 
 @lru_cache(maxsize=2)
-def _in_world(now: Moment, world: World) -> Moment:
+def _in_world(now: RunState, world: World) -> RunState:
     from tdtui.runs.carry import carried_over
 
     return now if is_same(now.world, world) else carried_over(now, world)
@@ -35,10 +35,10 @@ class Scene:
     def __init__(self, session: Session, run: Run) -> None:
         self.session = session
         self.run = run
-        self.now: Moment = _in_world(run.now, session.shown_world) if session.editing else run.now
+        self.now: RunState = _in_world(run.now, session.shown_world) if session.editing else run.now
         self.world = self.now.world
         # While greedy episodes are watched, this is the run that they come from.
-        self._learner = session.learner_of(run).now if session.put_aside else self.now
+        self._learner = session.learning_run(run).now if session.paused_learners else self.now
         self.reveal = session.reveal
         self.phase = self.reveal.phase if self.reveal else Phase.UPDATE
         last = self.reveal.step if self.reveal else self.now.last
@@ -109,8 +109,8 @@ class Scene:
         return latest.episode if latest else 1
 
     @cached_property
-    def truth(self) -> Truth | None:
-        return self.session.oracle.ask(Target.solve, self.target)
+    def truth(self) -> ExactAnswer | None:
+        return self.session.solver.ask(Target.solve, self.target)
 
     @cached_property
     def route(self) -> Route:
@@ -122,18 +122,18 @@ class Scene:
             return None
         # Greedy episodes are watched in a world with a lower time limit, which is no part of the answer.
         now, world = self.now, self._learner.world
-        return self.session.oracle.ask(
+        return self.session.solver.ask(
             worth, world, now.greedy().tobytes(), now.position.start, now.settings.gamma
         )
 
     @cached_property
-    def checkpoints(self) -> list[Moment]:
+    def checkpoints(self) -> list[RunState]:
         past = self.run.history.up_to(self.now.step - 1)
-        return [moment for moment in past if moment.world.shape == self.world.shape]
+        return [run_state for run_state in past if run_state.world.shape == self.world.shape]
 
     @cached_property
     def best(self) -> Solution | None:
-        return self.session.oracle.ask(best_policy, self.world, self.now.settings.gamma, 0.0)
+        return self.session.solver.ask(best_policy, self.world, self.now.settings.gamma, 0.0)
 
     @cached_property
     def typical(self) -> "Typical | str":
@@ -147,15 +147,15 @@ class Scene:
             return "Finish an episode and pause, and this run is set among 100 other seeds."
         # Of a long run, only the beginning: a hundred times all of it would take too long.
         episodes = max(min(position.episodes, position.episodes * TYPICAL_STEPS // position.step), 1)
-        found = self.session.oracle.ask(typical, first.world, first.settings, episodes, 20 * TYPICAL_STEPS)
+        found = self.session.solver.ask(typical, first.world, first.settings, episodes, 20 * TYPICAL_STEPS)
         return found or "Running 100 other seeds…"
 
     @cached_property
     def oddities(self) -> list[str]:
         from tdtui.exact.checkup import oddities
 
-        return self.session.oracle.ask(oddities, self.world, self.now.settings.gamma) or []
+        return self.session.solver.ask(oddities, self.world, self.now.settings.gamma) or []
 
 
 def scenes(session: Session) -> list[Scene]:
-    return [Scene(session, run) for run in session.lineup.runs]
+    return [Scene(session, run) for run in session.group.runs]

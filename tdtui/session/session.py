@@ -7,16 +7,16 @@ from enum import StrEnum
 from tdtui.errors import TdtuiError
 from tdtui.exact.solver import best_policy
 from tdtui.jobs import Job, finish
-from tdtui.kernel.data import Given
+from tdtui.kernel.data import ForcedTransition
 from tdtui.quantities import counted
 from tdtui.runs.run import Run, opening
 from tdtui.session.document import Document
-from tdtui.session.group import Lineup, Unit
+from tdtui.session.group import RunGroup, Unit
 from tdtui.session.pace import Mode, Pace
 from tdtui.session.presenter import Presenter
-from tdtui.session.reveal import Reveal
-from tdtui.session.solver import Oracle
-from tdtui.session.undo import Shelf
+from tdtui.session.reveal import HeldStep
+from tdtui.session.solver import BackgroundSolver
+from tdtui.session.undo import UndoStack
 from tdtui.settings import Policy, Settings, differences, label_among
 from tdtui.world.edits import carried_policy
 from tdtui.world.mdp import Ints
@@ -44,12 +44,12 @@ class Notice:
 
 
 class Session:
-    def __init__(self, runs: Sequence[Run], patient: bool = True) -> None:
+    def __init__(self, runs: Sequence[Run], blocking: bool = True) -> None:
         """A patient session waits for exact values; the app's doesn't."""
-        self.lineup = Lineup(tuple(runs), Document.of(runs[0].world))
+        self.group = RunGroup(tuple(runs), Document.of(runs[0].world))
         self.mode = runs[0].learner.mode
-        self.put_aside: Lineup | None = None  # the learners, while their greedy episodes are watched
-        self.oracle = Oracle(patient)
+        self.paused_learners: RunGroup | None = None  # the learners, while their greedy episodes are watched
+        self.solver = BackgroundSolver(blocking)
         self.pace = Pace()
         self.view = "v"
         self.panel = Panel.STEP
@@ -61,7 +61,7 @@ class Session:
         self.phases = False
         self.quiz = False
         self.score = (0, 0)
-        self.held: Reveal | None = None
+        self.held: HeldStep | None = None
         self.presenter: Presenter | None = None
         self.notice: Notice | None = None
         self.job: Job[None] | None = None
@@ -69,34 +69,34 @@ class Session:
         self.typed: list[str] = []
         self.progress: float | None = None
         self._playing: Job[None] | None = None
-        self.shelf = Shelf()
+        self.undo_stack = UndoStack()
 
     @property
     def run(self) -> Run:
-        return self.lineup.leader
+        return self.group.leader
 
     @property
     def world(self) -> World:
         return self.run.world
 
     @property
-    def learners(self) -> Lineup:
+    def learners(self) -> RunGroup:
         """The real runs, even while copies show greedy episodes."""
-        return self.put_aside or self.lineup
+        return self.paused_learners or self.group
 
     @property
     def document(self) -> Document:
-        return self.lineup.document
+        return self.group.document
 
     @property
     def shown_world(self) -> World:
         """The editor shows the document, even when the run has been rewound to before an edit."""
-        return self.document.world if self.editing and not self.put_aside else self.world
+        return self.document.world if self.editing and not self.paused_learners else self.world
 
     @property
-    def reveal(self) -> Reveal | None:
+    def reveal(self) -> HeldStep | None:
         """The step being held back, unless the run has changed since."""
-        is_current = self.held and self.held.before is self.run.now.position and len(self.lineup.runs) == 1
+        is_current = self.held and self.held.before is self.run.now.position and len(self.group.runs) == 1
         return self.held if is_current else None
 
     @property
@@ -104,20 +104,20 @@ class Session:
         return self.presenter is not None and not self.presenter.is_off_script
 
     @property
-    def unsaved(self) -> list[Lineup]:
+    def unsaved(self) -> list[RunGroup]:
         """For each document with unsaved edits, its latest runs. The one on screen comes first."""
-        latest = {lineup.document: lineup for lineup in (*self.shelf.lineups, self.learners)}
-        found = [lineup for document, lineup in latest.items() if document.has_unsaved_edits]
-        return sorted(found, key=lambda lineup: lineup is not self.learners)
+        latest = {group.document: group for group in (*self.undo_stack.groups, self.learners)}
+        found = [group for document, group in latest.items() if document.has_unsaved_edits]
+        return sorted(found, key=lambda group: group is not self.learners)
 
-    def learner_of(self, run: Run) -> Run:
+    def learning_run(self, run: Run) -> Run:
         """The run itself, or while it shows greedy episodes, the one that they come from."""
-        return self.learners.runs[self.lineup.runs.index(run)] if run in self.lineup.runs else run
+        return self.learners.runs[self.group.runs.index(run)] if run in self.group.runs else run
 
     def label(self, run: Run) -> str:
         """What tells a run from the one beside it."""
         every = [each.now.settings for each in self.learners.runs]
-        return label_among(self.learner_of(run).now.settings, differences(every))
+        return label_among(self.learning_run(run).now.settings, differences(every))
 
     def say(self, text: str) -> None:
         self.notice = Notice(text)
@@ -141,7 +141,7 @@ class Session:
                 self.pause()
             self._end_job()
             self._playing = None
-            finish(self.lineup.regrouping())
+            finish(self.group.regrouping())
             raise
         return True
 
@@ -149,8 +149,8 @@ class Session:
         self.job, self.activity, self.progress = None, "", None
 
     def _play(self, seconds: float) -> bool:
-        lineup = self.lineup
-        in_a_hurry = lineup.unit is Unit.EPISODE and self.pace.mode is Mode.FAST
+        group = self.group
+        in_a_hurry = group.unit is Unit.EPISODE and self.pace.mode is Mode.FAST
         due = self.pace.due(seconds, STEPS_AN_EPISODE if in_a_hurry else 1)
         if self._playing is None and due:
             self._playing = self._playing_on(due)
@@ -159,13 +159,13 @@ class Session:
         return due > 0
 
     def _playing_on(self, due: int) -> Job[None]:
-        lineup = self.lineup
-        before = lineup.count(self.run)
-        self.run.burst(*lineup.limits(before + due))
-        self.pace.pay(lineup.count(self.run) - before)
-        if len(lineup.runs) > 1:
+        group = self.group
+        before = group.count(self.run)
+        self.run.burst(*group.limits(before + due))
+        self.pace.pay(group.count(self.run) - before)
+        if len(group.runs) > 1:
             # Catch up before yielding where that is quick, so that no frame shows the two apart.
-            following = lineup.following()
+            following = group.following()
             for _ in range(4):
                 if next(following, True):
                     return
@@ -176,7 +176,7 @@ class Session:
         if self.job is not None or self._playing is not None:
             self._end_job()
             self._playing = None
-            finish(self.lineup.regrouping())
+            finish(self.group.regrouping())
 
     def pause(self) -> None:
         self.pace.start(Mode.PAUSED)
@@ -198,7 +198,7 @@ class Session:
     def solving_policy(self, world: World, settings: Settings) -> Job[None]:
         if not settings.algorithm.learns_q and settings.policy is Policy.OPTIMAL:
             self.activity = "solving"
-            yield from self.oracle.waiting_for(best_policy, world, settings.gamma, 0.0)
+            yield from self.solver.waiting_for(best_policy, world, settings.gamma, 0.0)
 
     def thawed(self, settings: Settings) -> Settings:
         return (
@@ -209,7 +209,7 @@ class Session:
 
     def restarting(self, changes: Mapping[str, object]) -> Job[None]:
         self.stop_evaluating()
-        settings = [run.now.settings.changed(changes) for run in self.lineup.runs]
+        settings = [run.now.settings.changed(changes) for run in self.group.runs]
         settings = [self.thawed(each) if each.algorithm.learns_q else each for each in settings]
         world, frozen = self.document.world, None
         if settings[0].policy is Policy.FROZEN:
@@ -219,46 +219,46 @@ class Session:
     def replace(self, runs: Sequence[Run], news: str, document: Document | None = None) -> None:
         """With a document, the runs are of another world."""
         self.stop_evaluating()
-        self.shelve(news, document is not None and self.document.has_unsaved_edits)
-        unit = self.lineup.unit if len(runs) > 1 else Unit.STEP
-        self._show(Lineup(tuple(runs), document or self.document, unit))
+        self.keep_for_undo(news, document is not None and self.document.has_unsaved_edits)
+        unit = self.group.unit if len(runs) > 1 else Unit.STEP
+        self._show(RunGroup(tuple(runs), document or self.document, unit))
 
-    def _show(self, lineup: Lineup) -> None:
-        if lineup.document is not self.document or lineup.leader.world.shape != self.world.shape:
+    def _show(self, group: RunGroup) -> None:
+        if group.document is not self.document or group.leader.world.shape != self.world.shape:
             self.selected, self.editing = None, False
-        self.lineup = lineup
+        self.group = group
         self.pause()
 
-    def shelve(self, news: str, has_edits: bool = False) -> None:
+    def keep_for_undo(self, news: str, has_edits: bool = False) -> None:
         horizon = self.run.history.horizon
-        if (horizon or has_edits) and not self.put_aside:
-            self.shelf.put(self.lineup)
+        if (horizon or has_edits) and not self.paused_learners:
+            self.undo_stack.put(self.group)
             news += f" Press u to get the old run back, with its {'edits' if has_edits else counted(horizon, 'step')}."
         self.say(news)
 
     def levelling(self) -> Job[None]:
         """Bring two learners to the same step, for a change that must reach both there."""
-        self.lineup = replace(self.lineup, unit=Unit.STEP)
-        return self.lineup.following()
+        self.group = replace(self.group, unit=Unit.STEP)
+        return self.group.following()
 
     def before_changing(self) -> None:
         if self.run.history.has_future(self.run.steps):
-            self.shelve("A new future starts here.")
+            self.keep_for_undo("A new future starts here.")
 
-    def drive(self, given: Given) -> None:
+    def drive(self, given: ForcedTransition) -> None:
         if self.run.history.given.get(self.run.steps) != given:
             self.before_changing()
-        self.lineup.drive(given)
+        self.group.drive(given)
 
     def undo(self, to_edits: bool = False) -> None:
         self.stop_evaluating()
         is_worth_keeping = self.run.history.horizon or self.document.has_unsaved_edits
-        wanted = next((each for each in self.unsaved if each is not self.lineup), None) if to_edits else None
+        wanted = next((each for each in self.unsaved if each is not self.group), None) if to_edits else None
         if to_edits and wanted is None:
             raise TdtuiError("no other world has unsaved edits.")
-        self._show(self.shelf.swap(self.lineup if is_worth_keeping else None, wanted))
+        self._show(self.undo_stack.swap(self.group if is_worth_keeping else None, wanted))
         self.say(f"Back to the earlier run, at step {self.run.steps:,}.")
 
     def stop_evaluating(self) -> None:
-        if self.put_aside:
-            self.lineup, self.put_aside = self.put_aside, None
+        if self.paused_learners:
+            self.group, self.paused_learners = self.paused_learners, None

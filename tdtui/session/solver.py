@@ -13,12 +13,12 @@ REMEMBERED = 8
 QUICK_S = 0.008
 
 
-class Oracle:
+class BackgroundSolver:
     """A question is a function and its arguments. Asked again, it gets the same answer."""
 
-    def __init__(self, patient: bool) -> None:
+    def __init__(self, blocking: bool) -> None:
         """A patient oracle works the answer out on the spot."""
-        self.patient = patient
+        self.blocking = blocking
         self.on_answer: Callable[[], object] = lambda: None
         self._answers: dict[Hashable, Future[Any]] = {}
 
@@ -34,12 +34,12 @@ class Oracle:
     def ask(self, work: Callable[..., T], *arguments: Hashable) -> T | None:
         """The answer, or None until `on_answer` has been called. One new question is taken at a time."""
         is_new = (work, arguments) not in self._answers
-        if is_new and not self.patient and not all(answer.done() for answer in self._answers.values()):
+        if is_new and not self.blocking and not all(answer.done() for answer in self._answers.values()):
             return None
         answer = self._answer(work, arguments)
         if is_new:
             wait([answer], timeout=QUICK_S)
-        return answer.result() if self.patient or answer.done() else None
+        return answer.result() if self.blocking or answer.done() else None
 
     def waiting_for(self, work: Callable[..., T], *arguments: Hashable) -> Job[T]:
         return awaited(self._answer(work, arguments))

@@ -8,7 +8,7 @@ import numpy as np
 from tdtui.errors import look_up
 from tdtui.exact.arrows import to_bits
 from tdtui.runs.memory import traces_of
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.session.scene import Scene
 from tdtui.session.session import Session
 from tdtui.world.edits import all_actions, is_arrow
@@ -34,7 +34,7 @@ class View:
     numbers: bool = True
     per_action: bool = False
     needs_truth: bool = False
-    is_offered: Callable[[Moment], bool] = lambda now: True  # by the key that goes through the views
+    is_offered: Callable[[RunState], bool] = lambda now: True  # by the key that goes through the views
     # The greedy route is drawn only on the learnt greedy arrows.
     shows_route: Callable[[Scene], bool] = lambda scene: True
 

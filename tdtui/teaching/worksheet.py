@@ -8,10 +8,10 @@ import numpy as np
 from tdtui.algorithms.mistakes import CHECKABLE
 from tdtui.errors import TdtuiError
 from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import RECORDED, Given
-from tdtui.number_format import figure
+from tdtui.kernel.data import RECORDED, ForcedTransition
+from tdtui.number_format import formatted
 from tdtui.runs.run import Run, opening
-from tdtui.runs.state import Moment, starting_with
+from tdtui.runs.state import RunState, starting_with
 from tdtui.runs.step import Step
 from tdtui.session.wording.formula import rule_text
 from tdtui.session.wording.narration import meaning
@@ -32,7 +32,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     )
 
 
-def _exercise(world: World, settings: Settings, count: int, warm_up: int) -> tuple[Moment, list[Step], Run]:
+def _exercise(world: World, settings: Settings, count: int, warm_up: int) -> tuple[RunState, list[Step], Run]:
     """The last transitions of an episode, from a table that has learnt a little and is then rounded."""
     source = Run.starting_at(opening(world, settings), Compile.WHEN_WORTH_IT)
     if source.learn(episodes=warm_up + 1, steps=LONGEST_WARM_UP).episodes <= warm_up:
@@ -43,7 +43,7 @@ def _exercise(world: World, settings: Settings, count: int, warm_up: int) -> tup
     first = starting_with(opening(world, settings), table)
     run = Run.starting_at(first.copy(), Compile.NEVER)
     given = [
-        Given(
+        ForcedTransition(
             t.s,
             t.a,
             RECORDED,
@@ -58,14 +58,14 @@ def _exercise(world: World, settings: Settings, count: int, warm_up: int) -> tup
     return first, [run.feed(each) for each in given], run
 
 
-def _values(now: Moment, states: Sequence[int]) -> str:
+def _values(now: RunState, states: Sequence[int]) -> str:
     world = now.world
     if not now.learns_q:
-        return _table(["s", "V(s)"], [[world.place(s), figure(now.tables.V[s], 6)] for s in states])
+        return _table(["s", "V(s)"], [[world.place(s), formatted(now.tables.V[s], 6)] for s in states])
     actions = list(dict.fromkeys(action for s in states for action in world.actions(s)))
     rows = [dict(zip(world.actions(s), now.tables.Q[s], strict=False)) for s in states]
     body = [
-        [world.place(s), *(figure(row[a], 6) if a in row else "" for a in actions)]
+        [world.place(s), *(formatted(row[a], 6) if a in row else "" for a in actions)]
         for s, row in zip(states, rows, strict=True)
     ]
     return _table(["s", *map(str, actions)], body)
@@ -102,14 +102,14 @@ def worksheet(world: World, settings: Settings, count: int, warm_up: int) -> tup
             step.number,
             world.place(step.s),
             step.action,
-            figure(step.reward, 6),
+            formatted(step.reward, 6),
             reached.strip(),
             *[step.next_action or ""] * has_next,
         ]
 
     def working(step: Step) -> list[str]:
         r, ahead, target, old, td_error, new = (
-            figure(x, 6) for x in (step.reward, step.ahead, step.target, step.old, step.td_error, step.new)
+            formatted(x, 6) for x in (step.reward, step.ahead, step.target, step.old, step.td_error, step.new)
         )
         return [
             f"{r} + {settings.gamma:g} × ({ahead}) = {target}",

@@ -13,7 +13,7 @@ from textual.filter import LineFilter
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
-from tdtui.drawing.theme import Look, palette_for
+from tdtui.drawing.theme import Theme, palette_for
 from tdtui.kernel.compiler import Compile
 from tdtui.runs.run import Run
 from tdtui.session.document import stamp_of
@@ -63,19 +63,19 @@ class TdtuiApp(App[None]):
     ) -> None:
         """`do` is commands to start with. Without its own clock, the app works only when `pump` is called."""
         super().__init__()
-        self.session = session or Session([Run("cliff", compile=Compile.IN_BACKGROUND)], patient=False)
+        self.session = session or Session([Run("cliff", compile=Compile.IN_BACKGROUND)], blocking=False)
         self.discards_edits = False
         self._first_commands = do
         self._ascii_only = [AsciiOnly()] * ascii
-        self.board = Board(self.session, self._look(light, ascii))
+        self.board = Board(self.session, self._board_theme(light, ascii))
         self.pump = Pump(self.session, self.board.redraw, has_own_clock)
 
-    def _look(self, light: bool, ascii: bool) -> Look:
-        return Look(None if self.no_color else palette_for(light, self.console.color_system), ascii)
+    def _board_theme(self, light: bool, ascii: bool) -> Theme:
+        return Theme(None if self.no_color else palette_for(light, self.console.color_system), ascii)
 
     def _theme_dialogs(self) -> None:
         """The board has its own colours, so this can wait until the first frame is out."""
-        palette = self.board.look.palette
+        palette = self.board.theme.palette
         if palette:
             self.register_theme(THEMES[palette.is_light])
         self.theme = THEMES[palette.is_light].name if palette else "ansi-dark"
@@ -93,7 +93,7 @@ class TdtuiApp(App[None]):
             with suppress(RuntimeError):  # The app has quit since it asked.
                 loop.call_soon_threadsafe(self.call_later, self.board.redraw)
 
-        self.session.oracle.on_answer = redraw_soon
+        self.session.solver.on_answer = redraw_soon
         self.run_worker(self.pump.run())
         self.send(self._first_commands)
         self.call_after_refresh(self._theme_dialogs)
@@ -166,8 +166,8 @@ class TdtuiApp(App[None]):
         return palette_entries(self) if isinstance(screen, MainScreen) else ()
 
     def action_switch_theme(self) -> None:
-        look = self.board.look
-        self.board.look = self._look(not (look.palette and look.palette.is_light), look.ascii)
+        theme = self.board.theme
+        self.board.theme = self._board_theme(not (theme.palette and theme.palette.is_light), theme.ascii)
         self._theme_dialogs()
         self.board.redraw()
 
@@ -211,29 +211,29 @@ class TdtuiApp(App[None]):
     def action_pick(self, what: str) -> None:
         from tdtui.ui.pickers import picker
 
-        self.push_screen(picker(what, self.session, self.board.look), self.send)
+        self.push_screen(picker(what, self.session, self.board.theme), self.send)
 
     def action_pick_world(self) -> None:
         from tdtui.ui.worlds import WorldPicker
 
-        self.push_screen(WorldPicker(self.board.look), self.send)
+        self.push_screen(WorldPicker(self.board.theme), self.send)
 
     def action_settings(self) -> None:
         from tdtui.ui.forms import settings_form
 
-        self.push_screen(settings_form(self.session, self.board.look), self.send)
+        self.push_screen(settings_form(self.session, self.board.theme), self.send)
 
     def action_rules(self) -> None:
         from tdtui.ui.forms import rules_form
 
-        self.push_screen(rules_form(self.session, self.board.look), self.send)
+        self.push_screen(rules_form(self.session, self.board.theme), self.send)
 
     def action_command_line(self, start: str) -> None:
         from tdtui.ui.commandline import CommandLine
 
-        self.push_screen(CommandLine(self.session, self.board.look, start), self.send)
+        self.push_screen(CommandLine(self.session, self.board.theme, start), self.send)
 
     def action_help(self) -> None:
         from tdtui.ui.help import Help
 
-        self.push_screen(Help(self.board.look))
+        self.push_screen(Help(self.board.theme))

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from tdtui.drawing.frame import Frame, draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.lines import Line
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.ui import keys
 from tdtui.world.model import Position
@@ -31,10 +31,10 @@ class Board(Widget):
             super().__init__()
             self.text = text
 
-    def __init__(self, session: Session, look: Look) -> None:
+    def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__()
         self.session = session
-        self.look = look
+        self.theme = theme
         self.frame: Frame | None = None
         self._viewports = (Viewport(), Viewport())
         self._stroke: Position | None = None
@@ -47,7 +47,7 @@ class Board(Widget):
         if not width or not height:
             return
         self.frame = draw_frame(
-            self.session, width, height, self.look, self._viewports, keys.hints(self.session)
+            self.session, width, height, self.theme, self._viewports, keys.hints(self.session)
         )
         lines = self.frame.lines()
         if len(lines) != len(self._lines):

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static
 
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.errors import TdtuiError
 from tdtui.session.session import Session
 from tdtui.teaching import commands
@@ -25,8 +25,8 @@ class CommandLine(Dialog):
     CommandLine #offers { height: auto; max-height: 4; color: $text-muted; }
     """
 
-    def __init__(self, session: Session, look: Look, start: str) -> None:
-        super().__init__(look)
+    def __init__(self, session: Session, theme: Theme, start: str) -> None:
+        super().__init__(theme)
         self.start = start
         self.offers = commands.completions(session)
         self.typed = session.typed

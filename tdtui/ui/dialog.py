@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from tdtui.drawing.lines import Line
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 
 
 def at_once(**actions: str) -> list[BindingType]:
@@ -38,18 +38,18 @@ class Dialog(ModalScreen[str]):
     Dialog .problem { color: $error; height: auto; }
     """
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.look = look
+        self.theme = theme
 
     def box(self, title: str, keys: str, *children: Widget) -> Vertical:
-        box = Vertical(*children, classes="ascii" if self.look.ascii else "")
+        box = Vertical(*children, classes="ascii" if self.theme.ascii else "")
         box.border_title, box.border_subtitle = self.plain(title), self.plain(keys)
         return box
 
     def plain(self, text: str) -> Content:
         """Never read as markup."""
-        return Content(self.look.spelt(text))
+        return Content(self.theme.spelt(text))
 
     def finish(self, commands: str | None) -> None:
         # A second key or click can arrive before the dialog has gone.

@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.errors import TdtuiError
 from tdtui.session.session import Session
 from tdtui.settings import EXTENSIONS, SETTINGS
@@ -37,9 +37,9 @@ class Form(Dialog):
     """
 
     def __init__(
-        self, title: str, fields: list[Field], as_commands: Callable[[list[str]], str], look: Look
+        self, title: str, fields: list[Field], as_commands: Callable[[list[str]], str], theme: Theme
     ) -> None:
-        super().__init__(look)
+        super().__init__(theme)
         self.heading, self.fields, self.as_commands = title, fields, as_commands
 
     def compose(self) -> ComposeResult:
@@ -70,7 +70,7 @@ class Form(Dialog):
         self.finish(self.as_commands(changes) if changes else None)
 
 
-def settings_form(session: Session, look: Look) -> Form:
+def settings_form(session: Session, theme: Theme) -> Form:
     settings = session.learners.leader.settings
     skipped = {
         "algorithm",
@@ -83,7 +83,7 @@ def settings_form(session: Session, look: Look) -> Form:
         for each in SETTINGS
         if each.field not in skipped
     ]
-    return Form("Settings", fields, lambda changes: f"set {' '.join(changes)}", look)
+    return Form("Settings", fields, lambda changes: f"set {' '.join(changes)}", theme)
 
 
 _RULES = {
@@ -98,7 +98,7 @@ _RULES = {
 }
 
 
-def rules_form(session: Session, look: Look) -> Form:
+def rules_form(session: Session, theme: Theme) -> Form:
     def shown(value: object) -> str:
         return " ".join(map(str, value)) if isinstance(value, list) else str(value).lower().removesuffix(".0")
 
@@ -108,5 +108,5 @@ def rules_form(session: Session, look: Look) -> Form:
         for name, value in rules
     ]
     return Form(
-        "The world's rules", fields, lambda changes: "; ".join(f"rule {each}" for each in changes), look
+        "The world's rules", fields, lambda changes: "; ".join(f"rule {each}" for each in changes), theme
     )

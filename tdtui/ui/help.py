@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from tdtui.drawing.lines import Line, wrap
-from tdtui.drawing.theme import Ink, Look
+from tdtui.drawing.theme import Foreground, Theme
 from tdtui.teaching.commands import COMMANDS
 from tdtui.ui.dialog import Dialog, as_text
 from tdtui.ui.keys import GROUPS
@@ -25,15 +25,15 @@ _SIGNS = (
 )
 
 
-def help_lines(look: Look) -> list[Line]:
+def help_lines(theme: Theme) -> list[Line]:
     def section(title: str, rows: list[tuple[str, str]], room: int) -> list[Line]:
-        lines = [[look(title, Ink.STRONG)]]
+        lines = [[theme(title, Foreground.STRONG)]]
         for name, about in rows:
             if len(name) >= room:
-                lines.append([look(f" {name}", Ink.KEY)])
+                lines.append([theme(f" {name}", Foreground.KEY)])
                 name = ""
-            for line in wrap([look(about)], WIDTH - room - 1):
-                lines.append([look(f" {name:<{room}}", Ink.KEY), *line])
+            for line in wrap([theme(about)], WIDTH - room - 1):
+                lines.append([theme(f" {name:<{room}}", Foreground.KEY), *line])
                 name = ""
         return [*lines, []]
 
@@ -54,5 +54,5 @@ class Help(Dialog):
 
     def compose(self) -> ComposeResult:
         yield self.box(
-            "Help", "arrows scroll, esc closes", VerticalScroll(Static(as_text(help_lines(self.look))))
+            "Help", "arrows scroll, esc closes", VerticalScroll(Static(as_text(help_lines(self.theme))))
         )

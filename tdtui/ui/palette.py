@@ -19,7 +19,7 @@ def _plain(text: str) -> str:
 
 
 def palette_entries(app: "TdtuiApp") -> Iterator[SystemCommand]:
-    spelt = app.board.look.spelt
+    spelt = app.board.theme.spelt
     offers = commands.completions(app.session)
     texts = {text for text, _ in offers}
     keys = {key.does: key for key in KEYS if key.help and key_for(key.names[0], app.session) is key}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.widgets import OptionList
 
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.session.commands.until import offered
 from tdtui.session.session import Session
 from tdtui.settings import Algorithm, Policy
@@ -44,7 +44,7 @@ def _algorithms(session: Session) -> Iterator[Choice]:
 
 def _comparisons(session: Session) -> Iterator[Choice]:
     current = session.run.settings
-    if len(session.lineup.runs) > 1:
+    if len(session.group.runs) > 1:
         yield Choice("stop comparing", "keep the first learner", "compare off")
     for algorithm in sorted(Algorithm, key=lambda each: each.learns_q != current.algorithm.learns_q):
         if algorithm.label != current.label:
@@ -60,7 +60,7 @@ def _events(session: Session) -> Iterator[Choice]:
 
 
 def _quitting(session: Session) -> Iterator[Choice]:
-    document, names = session.document, [lineup.document.name for lineup in session.unsaved]
+    document, names = session.document, [group.document.name for group in session.unsaved]
     if document.has_unsaved_edits:
         yield Choice("keep editing", f"go back to {document.name}", "edit on")
         yield Choice("save", "write it to a file", "write" if document.path else "write ")
@@ -85,12 +85,12 @@ _LISTS: dict[str, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
 
 
 class Picker(Dialog):
-    def __init__(self, title: str, choices: list[Choice], look: Look) -> None:
-        super().__init__(look)
+    def __init__(self, title: str, choices: list[Choice], theme: Theme) -> None:
+        super().__init__(theme)
         self.heading, self.choices = title, choices
 
     def compose(self) -> ComposeResult:
-        names = [self.look.spelt(choice.name) for choice in self.choices]
+        names = [self.theme.spelt(choice.name) for choice in self.choices]
         room = max(map(len, names)) + 2
         rows = (
             self.plain(f" {name:<{room}}{choice.about}")
@@ -109,6 +109,6 @@ class Picker(Dialog):
             self.finish(command)
 
 
-def picker(what: str, session: Session, look: Look) -> Picker:
+def picker(what: str, session: Session, theme: Theme) -> Picker:
     title, choices = _LISTS[what]
-    return Picker(title, list(choices(session)), look)
+    return Picker(title, list(choices(session)), theme)

@@ -4,28 +4,26 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
-from textual.theme import Theme
+from textual.theme import Theme as TextualTheme
 
-from tdtui.drawing.theme import DARK, LIGHT, Ink, Palette, Paper, ascii_of
+from tdtui.drawing.theme import DARK, LIGHT, Background, Foreground, Palette, ascii_of
 
 
-def _theme(palette: Palette) -> Theme:
-    def paper(which: Paper) -> str:
-        return palette.papers[which - Paper.PAGE]
-
-    return Theme(
+def _theme(palette: Palette) -> TextualTheme:
+    front, back = palette.foregrounds, palette.backgrounds
+    return TextualTheme(
         "tdtui-light" if palette.is_light else "tdtui-dark",
-        primary=palette.inks[Ink.S2 - 1],
-        accent=palette.inks[Ink.KEY - 1],
-        error=palette.inks[Ink.BAD - 1],
-        foreground=palette.inks[Ink.TEXT - 1],
-        background=paper(Paper.PAGE),
-        surface=paper(Paper.BAR),
-        panel=paper(Paper.BAR),
+        primary=front[Foreground.S2],
+        accent=front[Foreground.KEY],
+        error=front[Foreground.BAD],
+        foreground=front[Foreground.TEXT],
+        background=back[Background.PAGE],
+        surface=back[Background.BAR],
+        panel=back[Background.BAR],
         dark=not palette.is_light,
         variables={
             "block-cursor-foreground": palette.on_bright,
-            "block-cursor-background": paper(Paper.AGENT),
+            "block-cursor-background": back[Background.AGENT],
         },
     )
 

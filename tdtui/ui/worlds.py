@@ -14,7 +14,7 @@ from textual.widgets import Input, OptionList, Static
 from tdtui.bundled import bundled_names
 from tdtui.drawing.export.printout import preview
 from tdtui.drawing.lines import wrap
-from tdtui.drawing.theme import Ink, Look
+from tdtui.drawing.theme import Foreground, Theme
 from tdtui.errors import TdtuiError
 from tdtui.ui.dialog import Dialog, as_text, at_once
 from tdtui.world.load import load_world, split_flags
@@ -46,8 +46,8 @@ class WorldPicker(Dialog):
     WorldPicker #preview { width: 1fr; }
     """
 
-    def __init__(self, look: Look) -> None:
-        super().__init__(look)
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
         self.names = bundled_names()
 
     def compose(self) -> ComposeResult:
@@ -71,13 +71,15 @@ class WorldPicker(Dialog):
         )
         index = self.query_one(OptionList).highlighted = next(found, None)
         if index is None:
-            self._tell("Press enter to open this file. The right arrow completes its name.", Ink.DIM)
+            self._tell("Press enter to open this file. The right arrow completes its name.", Foreground.DIM)
 
-    def _tell(self, text: str, ink: Ink) -> None:
-        self.query_one("#preview", Static).update(as_text(wrap([self.look(text, ink)], PREVIEW_WIDTH)))
+    def _tell(self, text: str, foreground: Foreground) -> None:
+        self.query_one("#preview", Static).update(
+            as_text(wrap([self.theme(text, foreground)], PREVIEW_WIDTH))
+        )
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        lines = preview(load_world(self.names[event.option_index]), PREVIEW_WIDTH, PREVIEW_HEIGHT, self.look)
+        lines = preview(load_world(self.names[event.option_index]), PREVIEW_WIDTH, PREVIEW_HEIGHT, self.theme)
         self.query_one("#preview", Static).update(as_text(lines))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -93,6 +95,6 @@ class WorldPicker(Dialog):
             if source != "-":
                 load_world(source, **vars(overrides))
         except TdtuiError as error:
-            self._tell(str(error), Ink.BAD)
+            self._tell(str(error), Foreground.BAD)
         else:
             self.finish(f"world {shlex.join(words)}")

@@ -11,12 +11,12 @@ import numpy as np
 
 from tdtui.errors import TdtuiError
 from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import NO_ACTION, RECORDED, Given
-from tdtui.number_format import figure
+from tdtui.kernel.data import NO_ACTION, RECORDED, ForcedTransition
+from tdtui.number_format import formatted
 from tdtui.runs.run import Run, opening
 from tdtui.runs.state import starting_with
 from tdtui.session.document import Document
-from tdtui.session.group import Lineup
+from tdtui.session.group import RunGroup
 from tdtui.settings import Algorithm, Settings
 from tdtui.textfile import check_format, user_path, write_text
 from tdtui.watching.matching import Finding, Seen
@@ -66,9 +66,7 @@ class Recording:
             seen,
         ]
         theirs = finding.changed.get(finding.key, (0, finding.problem.old))[1]
-        self.note = (
-            f"Your code went wrong on this step: it left {figure(theirs, 6)}, and the right update is below."
-        )
+        self.note = f"Your code went wrong on this step: it left {formatted(theirs, 6)}, and the right update is below."
 
     @cached_property
     def _world(self) -> World | None:
@@ -145,7 +143,7 @@ class Recording:
             is_bound = self.settings.algorithm is Algorithm.SARSA and each.bootstraps
             a2 = index(s2, each.a2 or 0) if is_bound else NO_ACTION
             run.retune({"alpha": min(each.alpha, 1)})
-            run.feed(Given(s, index(s, each.a), RECORDED, a2, 0, each.reward, s2, ending))
+            run.feed(ForcedTransition(s, index(s, each.a), RECORDED, a2, 0, each.reward, s2, ending))
         return run
 
     def save(self, path: str | os.PathLike[str], overwrite: bool) -> None:
@@ -153,5 +151,5 @@ class Recording:
 
         check_format(user_path(path), "tdtui", "json")
         run = self._as_run()
-        text = saved_text(Lineup((run,), Document.of(run.world)), note=self.note)
+        text = saved_text(RunGroup((run,), Document.of(run.world)), note=self.note)
         write_text(user_path(path), text, overwrite, "pass overwrite=True")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tdtui.number_format import figure
+from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.session.wording.formula import rule_text
 from tdtui.settings import Algorithm, Settings
@@ -24,19 +24,21 @@ def report(finding: Finding, right: int, names: Names) -> str:
         return f"Q[{key[0]}, {key[1]}]" if learns_q else f"V[{key[0]}]"
 
     def n(value: float) -> str:
-        return f"({figure(value, 8)})" if value < 0 else figure(value, 8)
+        return f"({formatted(value, 8)})" if value < 0 else formatted(value, 8)
 
     transition = f"s = {names.state(seen.s)}, a = {names.action(seen.a)}, "
-    transition += f"r = {figure(seen.reward, 8)}, s′ = {names.state(seen.s2)}"
+    transition += f"r = {formatted(seen.reward, 8)}, s′ = {names.state(seen.s2)}"
     if seen.terminated:
         transition += ", terminated"
     elif problem.algorithm is Algorithm.SARSA and seen.a2 is not None:
         transition += f", then a′ = {names.action(seen.a2)}"
-    table = f"{'Q(s′,·)' if learns_q else 'V(s′)'} = {', '.join(figure(value, 8) for value in problem.row)}"
+    table = (
+        f"{'Q(s′,·)' if learns_q else 'V(s′)'} = {', '.join(formatted(value, 8) for value in problem.row)}"
+    )
     td_error = f"{n(seen.reward)} + {n(problem.gamma)} × {n(update.ahead)} − {n(update.old)}"
     sum_ = f"{n(update.old)} + {n(problem.alpha)} × [{td_error}]"
     theirs = [
-        f"{entry(key)} went from {figure(old, 8)} to {figure(new, 8)}"
+        f"{entry(key)} went from {formatted(old, 8)} to {formatted(new, 8)}"
         for key, (old, new) in list(finding.changed.items())[:4]
     ]
     causes = finding.causes or ["none of the usual ones. Check that α and γ are those given to CheckedEnv"]
@@ -47,8 +49,8 @@ def report(finding: Finding, right: int, names: Names) -> str:
             f"  transition    {transition}",
             f"  table         {table}",
             f"  rule          {rule_text(Settings(problem.algorithm))}",
-            f"  expected      {entry(finding.key)} = {sum_} = {figure(update.new, 8)}",
-            f"  yours         {'; '.join(theirs) or f'{entry(finding.key)} stayed at {figure(update.old, 8)}'}",
+            f"  expected      {entry(finding.key)} = {sum_} = {formatted(update.new, 8)}",
+            f"  yours         {'; '.join(theirs) or f'{entry(finding.key)} stayed at {formatted(update.old, 8)}'}",
             *[f"  earlier       step {finding.earlier} changed nothing either, and passed as evaluation"]
             * bool(finding.earlier),
             *(

@@ -17,7 +17,7 @@ from tdtui.world.model import Imported, World
 MOST_OUTCOMES = 20_000_000
 
 
-class Course(NamedTuple):
+class MoveOutcome(NamedTuple):
     """One way that a chosen action can go."""
 
     move: Action
@@ -25,20 +25,22 @@ class Course(NamedTuple):
     probability: float
 
 
-def courses(world: World, action: Action) -> list[Course]:
+def move_outcomes(world: World, action: Action) -> list[MoveOutcome]:
     """The intended course comes first, unless it can't happen."""
     others = [move for move in world.moves if move not in (action, STAY)]
     slips = [] if action == STAY else others if world.slip_to_any else list(action.sides)
     moves = [(action, 1 - world.slip if slips else 1.0), *((move, world.slip / len(slips)) for move in slips)]
     gusts = (0, -1, 1) if world.gusts and any(world.wind) else (0,)
-    return [Course(move, gust, chance / len(gusts)) for move, chance in moves for gust in gusts if chance]
+    return [
+        MoveOutcome(move, gust, chance / len(gusts)) for move, chance in moves for gust in gusts if chance
+    ]
 
 
 def _shape(world: World) -> tuple[int, int, int]:
     if world.imported:
         most = max(len(transitions) for row in world.imported.transitions for transitions in row)
     else:
-        most = max(len(courses(world, move)) for move in world.moves)
+        most = max(len(move_outcomes(world, move)) for move in world.moves)
     return len(world.layout), world.most_actions, most
 
 
@@ -50,23 +52,23 @@ def check_size(world: World) -> None:
         )
 
 
-def push(world: World, state: int, course: Course) -> int:
+def push(world: World, state: int, outcome: MoveOutcome) -> int:
     wind = world.wind[world.position(state)[1]]
-    return wind + course.gust if wind else 0
+    return wind + outcome.gust if wind else 0
 
 
-def landings(world: World, course: Course) -> tuple[Ints, Flags]:
+def landings(world: World, outcome: MoveOutcome) -> tuple[Ints, Flags]:
     """Where `course` lands from each state, and whether the wind made a difference."""
     rows, columns = world.shape
     states = np.arange(rows * columns)
     row, col = np.divmod(states, columns)
     walls = world.each(lambda cell: cell.kind is Kind.WALL).reshape(world.shape)
     walls_above = np.vstack([np.zeros(columns, int), walls.cumsum(axis=0)])
-    to_col = np.clip(col + course.move.across, 0, columns - 1)
+    to_col = np.clip(col + outcome.move.across, 0, columns - 1)
 
     def land(force: Ints | int) -> tuple[Ints, Flags]:
         # The way goes one cell straight or diagonally, and from there along the column.
-        to_row = np.clip(row + course.move.down - force, 0, rows - 1)
+        to_row = np.clip(row + outcome.move.down - force, 0, rows - 1)
         first_row = row + np.sign(to_row - row)
         top, bottom = np.minimum(first_row, to_row), np.maximum(first_row, to_row)
         return to_row * columns + to_col, walls_above[bottom + 1, to_col] == walls_above[top, to_col]
@@ -74,7 +76,7 @@ def landings(world: World, course: Course) -> tuple[Ints, Flags]:
     aim, clear = land(0)
     landing = calm = np.where(clear, aim, states)
     wind = np.array(world.wind)[col]
-    force = np.where(wind != 0, wind + course.gust, 0)
+    force = np.where(wind != 0, wind + outcome.gust, 0)
     # A wall cuts the push short: the strongest push with a clear way counts.
     for strength in range(1, min(int(np.abs(force).max()), rows) + 1):
         aim, clear = land(np.clip(force, -strength, strength))
@@ -82,7 +84,7 @@ def landings(world: World, course: Course) -> tuple[Ints, Flags]:
     return landing, landing != calm
 
 
-def _resolve(world: World, course: Course) -> tuple[Ints, Floats, Floats, Ints]:
+def _resolve(world: World, outcome: MoveOutcome) -> tuple[Ints, Floats, Floats, Ints]:
     """The next state, reward, reward's deviation and events of `course` from each state."""
     states = np.arange(len(world.layout))
     own = world.each(lambda cell: np.nan if cell.reward is None else cell.reward, float)
@@ -93,11 +95,11 @@ def _resolve(world: World, course: Course) -> tuple[Ints, Floats, Floats, Ints]:
     exits = world.each(lambda cell: cell.kind is Kind.EXIT)
     terminal = world.each(lambda cell: cell.kind.is_terminal)
 
-    landing, blown = landings(world, course)
+    landing, blown = landings(world, outcome)
     carried = on_leave & (portal >= 0)
     walks = ~carried & ~exits & world.acts
     enters = walks & (landing != states)
-    bumped = walks & ~enters & (course.move != STAY)
+    bumped = walks & ~enters & (outcome.move != STAY)
     fell = enters & world.each(lambda cell: cell.kind is Kind.CLIFF)[landing]
     jumps = enters & (portal[landing] >= 0) & ~on_leave[landing]
     teleported = carried | jumps
@@ -137,13 +139,13 @@ def _from_rules(world: World) -> Mdp:
     resolved = {}
     # An exit cell may have more actions than there are moves. Any move does for those.
     for a, action in zip(range(shape[1]), cycle(world.moves)):
-        for k, course in enumerate(courses(world, action)):
-            way = course.move, course.gust
+        for k, outcome in enumerate(move_outcomes(world, action)):
+            way = outcome.move, outcome.gust
             if way not in resolved:
-                resolved[way] = _resolve(world, course)
+                resolved[way] = _resolve(world, outcome)
             next_state[:, a, k], reward[:, a, k], deviation, happened = resolved[way]
-            bits[:, a, k] = happened & ~events.SLIPPED if course.move == action else happened
-            probability[a, k] = course.probability
+            bits[:, a, k] = happened & ~events.SLIPPED if outcome.move == action else happened
+            probability[a, k] = outcome.probability
             if spread is not None:
                 spread[:, a, k] = deviation
     return Mdp(

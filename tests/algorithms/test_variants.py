@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdtui import Compile, Run, TdtuiError
-from tdtui.kernel.data import RECORDED, Given
+from tdtui.kernel.data import RECORDED, ForcedTransition
 from tests.worlds import same_run, world_of, worlds
 
 VARIANTS = [
@@ -185,7 +185,7 @@ def test_no_trace_and_one_step_are_the_plain_method(algorithm, extension):
 def test_expected_sarsa_with_a_greedy_target_is_q_learning():
     q_learning, expected = Run("cliff"), Run("cliff", "expected-sarsa", epsilon=0)
     for t in q_learning.trace(steps=1500):
-        expected.feed(Given(t.s, t.a, RECORDED, -1, 0, t.reward, t.s2, t.events))
+        expected.feed(ForcedTransition(t.s, t.a, RECORDED, -1, 0, t.reward, t.s2, t.events))
     np.testing.assert_array_equal(q_learning.Q, expected.Q)
 
 

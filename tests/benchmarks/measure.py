@@ -19,8 +19,8 @@ def seconds(work, repeats=1):
     return min(times)
 
 
-def report(name, figure, goal=""):
-    print(f"{name:<66}{figure:>22}  {goal}", flush=True)
+def report(name, formatted, goal=""):
+    print(f"{name:<66}{formatted:>22}  {goal}", flush=True)
 
 
 def heading(text):

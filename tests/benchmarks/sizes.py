@@ -5,7 +5,7 @@ from functools import partial
 from tdtui import Compile, Run, make, parse_world, solve
 from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.teaching import commands
 from tdtui.world import generate
@@ -56,10 +56,10 @@ def rate(world, settings):
 def waits(text):
     def frame(command):
         commands.do(session, command)
-        draw_frame(session, 200, 60, Look(), [Viewport()], []).lines()
+        draw_frame(session, 200, 60, Theme(), [Viewport()], []).lines()
 
     def opened():
-        return Session([Run(parse_world(text), compile=Compile.AT_ONCE)], patient=False)
+        return Session([Run(parse_world(text), compile=Compile.AT_ONCE)], blocking=False)
 
     times = [seconds(opened)]
     session = opened()

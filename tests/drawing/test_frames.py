@@ -8,15 +8,15 @@ from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.grid.heat import heat_of
 from tdtui.drawing.lines import text_of, width_of
-from tdtui.drawing.theme import DARK, Look
+from tdtui.drawing.theme import DARK, Theme
 from tdtui.session.session import Panel, Session
 from tdtui.session.views import VIEWS, Reading
 from tdtui.teaching import commands
 from tests.worlds import worlds
 
 
-def frame_of(session, width, height, look=None):
-    return draw_frame(session, width, height, look or Look(), [Viewport(), Viewport()], [])
+def frame_of(session, width, height, theme=None):
+    return draw_frame(session, width, height, theme or Theme(), [Viewport(), Viewport()], [])
 
 
 @pytest.mark.parametrize("name", bundled_names())
@@ -38,19 +38,19 @@ def test_every_world_is_whole_at_80x24_and_grows_with_the_terminal(name):
     st.sampled_from(list(VIEWS)),
     st.sampled_from(list(Panel)),
     st.tuples(st.integers(20, 200), st.integers(5, 60)),
-    st.sampled_from([Look(), Look(None), Look(DARK, ascii=True)]),
+    st.sampled_from([Theme(), Theme(None), Theme(DARK, ascii=True)]),
 )
-def test_any_screen_fills_its_terminal_exactly(world, algorithm, text, view, panel, size, look):
+def test_any_screen_fills_its_terminal_exactly(world, algorithm, text, view, panel, size, theme):
     session = Session([Run(world, algorithm)])
     commands.do(session, f"{text}; view {view}; panel {panel}")
-    lines = frame_of(session, *size, look).lines()
+    lines = frame_of(session, *size, theme).lines()
     assert [width_of(line) for line in lines] == [size[0]] * size[1]
     assert all(segment.style is not None for line in lines for segment in line)
-    assert not look.ascii or all(text_of(line).isascii() for line in lines)
+    assert not theme.ascii or all(text_of(line).isascii() for line in lines)
 
 
 def test_one_outlier_does_not_wash_out_the_colours():
     values = np.array([-100, *np.linspace(0, 1, 12)])
     heat = heat_of([Reading(values, values, np.ones(13, bool))])
     assert len(set(heat.levels(values[1:]))) == 12
-    assert text_of(heat.legend(Look())).startswith("≤0")
+    assert text_of(heat.legend(Theme())).startswith("≤0")

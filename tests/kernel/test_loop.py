@@ -105,8 +105,8 @@ def test_ties_break_evenly_and_exploring_includes_the_greedy_action():
 
 def test_slips_and_starts_come_as_often_as_they_should():
     steps = list(Run(world_of("... / ...", "slip = 0.3\nmax_steps = 1"), "td0").trace(steps=12_000))
-    courses, starts = Counter(step.course for step in steps), Counter(step.s for step in steps)
-    assert [courses[k] / 12_000 for k in range(3)] == pytest.approx([0.7, 0.15, 0.15], abs=0.017)
+    outcomes, starts = Counter(step.outcome for step in steps), Counter(step.s for step in steps)
+    assert [outcomes[k] / 12_000 for k in range(3)] == pytest.approx([0.7, 0.15, 0.15], abs=0.017)
     assert list(starts.values()) == pytest.approx([2000] * 6, abs=165)
 
 

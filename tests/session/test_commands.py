@@ -124,22 +124,22 @@ def test_the_optimal_policy_follows_gamma():
 
 def test_two_learners_are_the_runs_that_they_would_be_alone():
     both = session("step 300; compare sarsa; step 700; back 50")
-    same_run(both.lineup.runs[0], Run("cliff").learn(steps=950))
-    same_run(both.lineup.runs[1], Run("cliff", "sarsa").learn(steps=950))
+    same_run(both.group.runs[0], Run("cliff").learn(steps=950))
+    same_run(both.group.runs[1], Run("cliff", "sarsa").learn(steps=950))
     commands.do(both, "lockstep episode; goto episode 30; step; back 2")
-    assert [run.episodes for run in both.lineup.runs] == [29, 29]
+    assert [run.episodes for run in both.group.runs] == [29, 29]
 
 
 def test_until_stops_for_whichever_learner_is_first():
     firsts = [session("until end", seed=seed).run.steps for seed in (0, 1)]
     for first, second in [(0, 1), (1, 0)]:
         both = session(f"compare seed {second}; until end", seed=first)
-        assert [run.steps for run in both.lineup.runs] == [min(firsts)] * 2
+        assert [run.steps for run in both.group.runs] == [min(firsts)] * 2
 
 
 def test_driving_two_learners_gives_both_the_same_transitions():
     both = session("compare alpha 1; move up; move right", "frozen-lake")
-    first, second = ([(s.s, s.a, s.s2) for s in run.now.recent(2)] for run in both.lineup.runs)
+    first, second = ([(s.s, s.a, s.s2) for s in run.now.recent(2)] for run in both.group.runs)
     assert first == second
 
 
@@ -162,7 +162,7 @@ def test_an_edit_reaches_two_learners_at_the_same_step():
     both = session(
         "compare sarsa; lockstep episode; episode 3; resize 8 14; place 7 13; move up; save two; open two.tdtui"
     )
-    assert [run.now.last.cell for run in both.lineup.runs] == [(7, 13)] * 2
+    assert [run.now.last.cell for run in both.group.runs] == [(7, 13)] * 2
     with pytest.raises(TdtuiError, match="Restart first"):
         commands.do(both, "lockstep episode")
 
@@ -219,6 +219,6 @@ def test_a_diverged_comparison_stays_in_step_and_can_be_resumed():
     both = session("compare alpha 1", "random-walk-19", lambda_=1)
     with pytest.raises(TdtuiError, match="diverged"):
         commands.do(both, "step 5000")
-    steps = [run.steps for run in both.lineup.runs]
+    steps = [run.steps for run in both.group.runs]
     commands.do(both, "save run; open run.tdtui")
-    assert [run.steps for run in both.lineup.runs] == steps == [steps[0]] * 2
+    assert [run.steps for run in both.group.runs] == steps == [steps[0]] * 2

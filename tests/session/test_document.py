@@ -127,7 +127,7 @@ class Editing(RuleBasedStateMachine):
     @rule(is_asked=st.booleans())
     def stop_and_start_again(self, is_asked):
         if is_asked:
-            self.painted -= {cell for lineup in self.session.unsaved for cell in walls(lineup.document.world)}
+            self.painted -= {cell for group in self.session.unsaved for cell in walls(group.document.world)}
         autosave.keep_on_leaving(self.session, discards_edits=is_asked)
         self.session = opened()
 
@@ -135,7 +135,7 @@ class Editing(RuleBasedStateMachine):
     def nothing_is_lost(self):
         in_file = walls(load_world("m.txt"))
         assert self.written <= in_file
-        documents = [lineup.document for lineup in self.session.unsaved]
+        documents = [group.document for group in self.session.unsaved]
         documents += [read_saved(path, Compile.NEVER).edits for path in autosave.folder().glob("*.unsaved-*")]
         assert self.painted <= in_file.union(*(walls(document.world) for document in documents))
 

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tdtui import Compile, Run, TdtuiError
 from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
-from tdtui.drawing.theme import Look
+from tdtui.drawing.theme import Theme
 from tdtui.runs.changes import Rebuild
 from tdtui.session.session import Session
 from tdtui.teaching import commands
@@ -46,7 +46,7 @@ METHODS = [
 
 def screen(session):
     session.notice = None
-    return draw_frame(session, 120, 36, Look(), [Viewport()], []).lines()
+    return draw_frame(session, 120, 36, Theme(), [Viewport()], []).lines()
 
 
 class Replay(RuleBasedStateMachine):

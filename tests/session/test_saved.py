@@ -43,7 +43,7 @@ def test_a_saved_run_resumes_exactly_with_its_past_and_future(text):
     for then in ("pause", "goto end", "step 50", "goto 3"):
         commands.do(original, then)
         commands.do(resumed, then)
-        for ours, theirs in zip(original.lineup.runs, resumed.lineup.runs, strict=True):
+        for ours, theirs in zip(original.group.runs, resumed.group.runs, strict=True):
             same_run(ours, theirs)
             assert ours.action_names == theirs.action_names
 
@@ -55,7 +55,7 @@ def test_the_sample_of_format_1_still_opens():
 @pytest.mark.parametrize(("name", "ends"), json.loads((DATA / "ends.json").read_text()).items())
 def test_format_1_keeps_its_meaning_where_the_reader_has_changed(name, ends):
     """`ends` is where the release that wrote each file was, 25 steps later."""
-    runs = session(f"open '{DATA / name}.tdtui'; step 25").lineup.runs
+    runs = session(f"open '{DATA / name}.tdtui'; step 25").group.runs
     assert [
         [list(run.world.shape), run.steps, run.episodes, run.now.tables.V.tolist()] for run in runs
     ] == ends

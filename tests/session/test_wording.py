@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import tdtui
 from tdtui.exact.checkup import oddities
-from tdtui.number_format import figure, fitted
+from tdtui.number_format import fitted, formatted
 from tdtui.session.pace import Mode, Pace
 from tdtui.session.wording.listing import listing
 from tdtui.settings import Settings
@@ -25,7 +25,7 @@ def test_numbers_fit_their_cell(value, width, shown):
 def test_a_number_keeps_its_meaning(value, width):
     text = fitted(value, width)
     assert len(text) <= width
-    assert float(figure(value)) == pytest.approx(value, rel=1e-3, abs=0)
+    assert float(formatted(value)) == pytest.approx(value, rel=1e-3, abs=0)
     if text in ("<0", ">0"):
         assert (text == ">0") == (value > 0)
     else:

@@ -27,7 +27,7 @@ async def test_nothing_crashes(seed):
     rng = random.Random(seed)
     async with open_app(compile=Compile.NEVER, **STARTS[seed]) as driver:
         app = driver.app
-        app.session.oracle.patient = False
+        app.session.solver.blocking = False
         app.exit = lambda: None  # The monkey can click on quit.
         for _ in range(EVENTS // len(STARTS)):
             kind, (width, height) = rng.random(), app.size

@@ -45,7 +45,7 @@ def test_a_signal_restores_the_terminal_and_keeps_the_run(number, tmp_path):
         read_saved(path, Compile.NEVER)
         for path in sorted(tmp_path.glob("tdtui/*"), key=lambda p: "windy" in p.name)
     ]
-    assert [(each.steps, each.lineup.document.world.cell(0).kind) for each in kept] == [
+    assert [(each.steps, each.group.document.world.cell(0).kind) for each in kept] == [
         ([0], "wall"),
         ([7], "floor"),
     ]

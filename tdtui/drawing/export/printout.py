@@ -8,11 +8,11 @@ from tdtui.drawing.grid.geometry import Viewport, geometry_of
 from tdtui.drawing.grid.grid import draw_grid, draw_legend, shared_heat
 from tdtui.drawing.lines import Line, wrap
 from tdtui.drawing.panels.panels import PANELS
-from tdtui.drawing.theme import Ink, Look
+from tdtui.drawing.theme import Foreground, Theme
 from tdtui.exact.checkup import some_cells
 from tdtui.exact.solver import Solution
 from tdtui.kernel.compiler import Compile
-from tdtui.number_format import figure
+from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.runs.run import Run
 from tdtui.session.scene import Scene, scenes
@@ -29,7 +29,7 @@ def bare_scene(world: World) -> Scene:
     return Scene(session, session.run)
 
 
-def whole_grid(scene: Scene, view: View, width: int, look: Look) -> list[Line]:
+def whole_grid(scene: Scene, view: View, width: int, theme: Theme) -> list[Line]:
     """Every row and column. A world too wide for numbers is printed in bands of columns."""
     world = scene.world
     rows, columns = world.shown_shape
@@ -41,18 +41,18 @@ def whole_grid(scene: Scene, view: View, width: int, look: Look) -> list[Line]:
     lines = []
     for first in range(0, columns, band):
         part = replace(geometry, rows=rows, columns=min(band, columns - first))
-        lines += draw_grid(scene, view, heat, part, Viewport(top, first), look)
-    return [*lines, draw_legend([scene], view, heat, geometry, width, look)]
+        lines += draw_grid(scene, view, heat, part, Viewport(top, first), theme)
+    return [*lines, draw_legend([scene], view, heat, geometry, width, theme)]
 
 
-def preview(world: World, width: int, height: int, look: Look) -> list[Line]:
-    about = [[look(world.name, Ink.STRONG)], *wrap([look(world.description, Ink.DIM)], width)]
+def preview(world: World, width: int, height: int, theme: Theme) -> list[Line]:
+    about = [[theme(world.name, Foreground.STRONG)], *wrap([theme(world.description, Foreground.DIM)], width)]
     scene, view = bare_scene(world), VIEWS["arrows"]
     geometry = geometry_of(world, False, width, height - len(about))
-    return [*about, *draw_grid(scene, view, shared_heat([scene], view), geometry, Viewport(), look)]
+    return [*about, *draw_grid(scene, view, shared_heat([scene], view), geometry, Viewport(), theme)]
 
 
-def report(session: Session, width: int, look: Look) -> list[Line]:
+def report(session: Session, width: int, theme: Theme) -> list[Line]:
     """What `tdtui run` prints."""
     session.shows_agent = False
     shown, lines = scenes(session), []
@@ -66,20 +66,22 @@ def report(session: Session, width: int, look: Look) -> list[Line]:
         values = ", ".join(
             f"{find_setting(name).symbol} {find_setting(name).shown(settings)}" for name in names
         )
-        lines.append([look(f"{scene.world.name}: {settings.label}", Ink.STRONG), look(f", {values}")])
-        lines.append([look(f"{counted(run.episodes, 'episode')} finished in {counted(run.steps, 'step')}")])
-        lines += whole_grid(scene, VIEWS[session.view], width, look)
+        lines.append(
+            [theme(f"{scene.world.name}: {settings.label}", Foreground.STRONG), theme(f", {values}")]
+        )
+        lines.append([theme(f"{counted(run.episodes, 'episode')} finished in {counted(run.steps, 'step')}")])
+        lines += whole_grid(scene, VIEWS[session.view], width, theme)
     if session.panel is not Panel.STEP or session.notice:
         tall = session.panel in (Panel.CURVE, Panel.TRUTH)
-        title, panel = PANELS[session.panel](shown, min(width, 100), 14 if tall else 9 * len(shown), look)
-        lines += [[], [look(title, Ink.STRONG)], *panel] * bool(
+        title, panel = PANELS[session.panel](shown, min(width, 100), 14 if tall else 9 * len(shown), theme)
+        lines += [[], [theme(title, Foreground.STRONG)], *panel] * bool(
             session.run.steps or session.panel is not Panel.STEP
         )
-    return lines + ([[look(session.notice.text, Ink.STRONG)]] if session.notice else [])
+    return lines + ([[theme(session.notice.text, Foreground.STRONG)]] if session.notice else [])
 
 
 def solution_report(
-    solution: Solution, policy: str | None, per_action: bool, width: int, look: Look
+    solution: Solution, policy: str | None, per_action: bool, width: int, theme: Theme
 ) -> list[Line]:
     """What `tdtui solve` prints."""
     world, epsilon = solution.world, solution.epsilon
@@ -105,9 +107,9 @@ def solution_report(
         value, following = (
             float(each[world.starts].mean()) for each in (solution.values, solution.following)
         )
-    notes = [f"From {start}: {figure(value, 6)}."]
+    notes = [f"From {start}: {formatted(value, 6)}."]
     if epsilon and not policy:
-        notes[0] += f" Following that policy, exploring included, earns {figure(following, 6)}."
+        notes[0] += f" Following that policy, exploring included, earns {formatted(following, 6)}."
     kinds = {
         "Earn without bound (+∞)": solution.values == np.inf,
         "Lose without bound (-∞)": solution.values == -np.inf,
@@ -115,5 +117,5 @@ def solution_report(
         "May never end": world.acts & ~solution.ends & (solution.gamma == 1),
     }
     notes += [f"{kind}: {some_cells(world, which)}." for kind, which in kinds.items() if which.any()]
-    heading = [look(world.name, Ink.STRONG), look(f", γ {solution.gamma:g}")]
-    return [heading, *whole_grid(bare_scene(world), view, width, look), *([look(note)] for note in notes)]
+    heading = [theme(world.name, Foreground.STRONG), theme(f", γ {solution.gamma:g}")]
+    return [heading, *whole_grid(bare_scene(world), view, width, theme), *([theme(note)] for note in notes)]

@@ -7,10 +7,10 @@ import numpy as np
 
 from tdtui.drawing.lines import Line, wrap
 from tdtui.drawing.plot import Series, draw_plot, key_of, smoothed
-from tdtui.drawing.theme import Ink, Look
+from tdtui.drawing.theme import Foreground, Theme
 from tdtui.experiments.experiment import METRICS, Result
 from tdtui.experiments.tally import Estimate
-from tdtui.number_format import figure
+from tdtui.number_format import formatted
 from tdtui.settings import differences, find_setting, label_among
 from tdtui.world.mdp import Floats
 
@@ -52,22 +52,22 @@ def chart_of(results: Sequence[Result], metric: str, against: str | None, points
 
 
 def _with_interval(estimate: Estimate) -> str:
-    return figure(float(estimate.mean)) + (
-        f" ± {figure(float(estimate.ci95), 2)}" if np.isfinite(estimate.ci95) else ""
+    return formatted(float(estimate.mean)) + (
+        f" ± {formatted(float(estimate.ci95), 2)}" if np.isfinite(estimate.ci95) else ""
     )
 
 
-def draw_summary(results: Sequence[Result], chart: Chart, width: int, look: Look) -> list[Line]:
+def draw_summary(results: Sequence[Result], chart: Chart, width: int, theme: Theme) -> list[Line]:
     rows = [["", "runs", "return", "late return", "late length", "late error"]]
     for result in results:
         late = (_with_interval(result.late[metric]) for metric in METRICS)
         rows.append([result.label, f"{result.runs:,}", _with_interval(result.overall["return"]), *late])
-    rows = [[look.spelt(text).replace("±", look.either("±", "+-")) for text in row] for row in rows]
+    rows = [[theme.spelt(text).replace("±", theme.either("±", "+-")) for text in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = [
         [
-            look(row[0].ljust(widths[0]), Ink.STRONG),
-            look("".join(f"  {text:>{room}}" for text, room in zip(row[1:], widths[1:], strict=True))),
+            theme(row[0].ljust(widths[0]), Foreground.STRONG),
+            theme("".join(f"  {text:>{room}}" for text, room in zip(row[1:], widths[1:], strict=True))),
         ]
         for row in rows
     ]
@@ -75,14 +75,14 @@ def draw_summary(results: Sequence[Result], chart: Chart, width: int, look: Look
         "Means per episode, with 95% confidence intervals over runs. Late is the last fifth of the episodes."
     )
     series = [each for each, _ in chart.lines]
-    plot = draw_plot(series, chart.x_name, width, 16, look, has_key=False)
+    plot = draw_plot(series, chart.x_name, width, 16, theme, has_key=False)
     return [
         *table,
-        *wrap([look(note, Ink.DIM)], width),
+        *wrap([theme(note, Foreground.DIM)], width),
         [],
-        [look(chart.title, Ink.STRONG)],
+        [theme(chart.title, Foreground.STRONG)],
         *plot,
-        *wrap(key_of(series, look), width),
+        *wrap(key_of(series, theme), width),
     ]
 
 

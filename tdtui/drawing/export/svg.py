@@ -21,12 +21,12 @@ def _hex(colour: Color | None, otherwise: str) -> str:
 def _shapes(lines: Sequence[Line], page: str) -> Iterator[str]:
     for row, line in enumerate(lines):
         column, y = 0, row * CELL_HEIGHT
-        papers: list[tuple[str, int]] = []
+        backgrounds: list[tuple[str, int]] = []
         texts = []
         for text, style, _ in Segment.simplify(line):
-            style, paper = style or Style(), _hex((style and style.bgcolor) or None, page)
-            if not papers or papers[-1][0] != paper:
-                papers.append((paper, column))
+            style, background = style or Style(), _hex((style and style.bgcolor) or None, page)
+            if not backgrounds or backgrounds[-1][0] != background:
+                backgrounds.append((background, column))
             if shown := "".join(
                 char if char.isprintable() else " " * cell_len(char) for char in text
             ).strip():
@@ -40,10 +40,10 @@ def _shapes(lines: Sequence[Line], page: str) -> Iterator[str]:
                     f'<text {place} fill="{_hex(style.color, "#000")}"{looks}>{escape(shown, quote=False)}</text>'
                 )
             column += cell_len(text)
-        for (paper, start), (_, end) in zip(papers, [*papers[1:], ("", column)], strict=True):
-            if paper != page:
+        for (background, start), (_, end) in zip(backgrounds, [*backgrounds[1:], ("", column)], strict=True):
+            if background != page:
                 size = f'width="{(end - start) * CELL_WIDTH}" height="{CELL_HEIGHT}"'
-                yield f'<rect x="{start * CELL_WIDTH}" y="{y}" {size} fill="{paper}"/>'
+                yield f'<rect x="{start * CELL_WIDTH}" y="{y}" {size} fill="{background}"/>'
         yield from texts
 
 

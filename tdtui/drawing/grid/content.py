@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from tdtui.drawing.lines import Line
-from tdtui.drawing.theme import Ink, Look, ascii_of, style
+from tdtui.drawing.theme import Foreground, Pen, Theme, ascii_of
 from tdtui.number_format import fitted, roomy
 from tdtui.world.actions import EXIT, KING, STAY
 
@@ -19,10 +19,10 @@ PLACES = {action.arrow: (action.down, action.across) for action in (*KING, STAY,
 PLACES |= {"P": (-1, -1), "D": (-1, 1)}  # Taxi's pickup and dropoff
 
 
-class Face(NamedTuple):
+class CellContent(NamedTuple):
     """All that one cell shows."""
 
-    paper: int
+    background: int
     shaded: bool = False
     value: float | None = None
     visited: bool = True
@@ -40,94 +40,91 @@ class Face(NamedTuple):
 
 
 class Canvas:
-    def __init__(self, face: Face, width: int, height: int, look: Look) -> None:
-        self.face, self.width, self.height, self.look = face, width, height, look
-        self.rows = [[(" ", Ink.TEXT, False, False)] * width for _ in range(height)]
+    def __init__(self, content: CellContent, width: int, height: int, theme: Theme) -> None:
+        self.content, self.width, self.height, self.theme = content, width, height, theme
+        self.rows = [[(" ", Pen())] * width for _ in range(height)]
 
     def put(
-        self, row: int, col: int, text: str, ink: Ink, bold: bool = False, underline: bool = False
+        self, row: int, col: int, text: str, colour: Foreground, bold: bool = False, underline: bool = False
     ) -> None:
+        pen = Pen(colour, bold, underline)
         for offset, char in enumerate(text):
             if 0 <= col + offset < self.width and 0 <= row < self.height:
-                self.rows[row][col + offset] = (char if cell_len(char) == 1 else "?", ink, bold, underline)
+                self.rows[row][col + offset] = (char if cell_len(char) == 1 else "?", pen)
 
-    def centre(self, row: int, text: str, ink: Ink, bold: bool = False, underline: bool = False) -> None:
-        self.put(row, max((self.width - len(text) + 1) // 2, 0), text, ink, bold, underline)
+    def centre(self, row: int, text: str, colour: Foreground, bold: bool = False) -> None:
+        self.put(row, max((self.width - len(text) + 1) // 2, 0), text, colour, bold)
 
     def arrows(self, row: int, col: int, text: str) -> None:
-        face = self.face
-        padded = len(text) == 1 and self.height > 1 and self.width > 4 and not face.action_values
-        for offset, arrow in enumerate(text):
-            if face.wrong:
-                self.put(row, col + offset, arrow, Ink.BAD, bold=True)
-            elif face.route and (arrow == face.route or len(text) < len(face.arrows)):
-                self.put(
-                    row,
-                    col - padded + offset,
-                    f"{' ' * padded}{arrow.translate(_ON_ROUTE)}{' ' * padded}",
-                    Ink.ROUTE,
-                    bold=True,
-                )
+        content = self.content
+        has_room = len(text) == 1 and self.height > 1 and self.width > 4 and not content.action_values
+        margin = " " if has_room else ""
+        for place, arrow in enumerate(text, col):
+            if content.wrong:
+                self.put(row, place, arrow, Foreground.BAD, bold=True)
+            elif content.route and (arrow == content.route or len(text) < len(content.arrows)):
+                marked = margin + arrow.translate(_ON_ROUTE) + margin
+                self.put(row, place - len(margin), marked, Foreground.ROUTE, bold=True)
             else:
-                self.put(row, col + offset, arrow, Ink.STRONG if face.visited else Ink.FAINT)
+                self.put(row, place, arrow, Foreground.STRONG if content.visited else Foreground.FAINT)
 
     def lines(self) -> tuple[Line, ...]:
-        look, face = self.look, self.face
-        lines = []
-        for row in self.rows:
-            runs: list[tuple[str, tuple[Ink, bool, bool]]] = []
-            for char, ink, bold, underline in row:
-                if runs and (
-                    runs[-1][1] == (ink, bold, underline)
-                    or (char == " " and not runs[-1][1][2] and Ink.ROUTE not in (ink, runs[-1][1][0]))
-                ):
-                    runs[-1] = (runs[-1][0] + char, runs[-1][1])
-                else:
-                    runs.append((char, (ink, bold, underline)))
-            lines.append(
-                [
-                    Segment(
-                        ascii_of(text) if look.ascii else text,
-                        style(look.palette, look.own_page, ink, face.paper, bold, underline, face.shaded),
-                    )
-                    for text, (ink, bold, underline) in runs
-                ]
-            )
-        return tuple(lines)
+        return tuple([self._segment(*run) for run in _runs(row)] for row in self.rows)
+
+    def _segment(self, text: str, pen: Pen) -> Segment:
+        style = self.theme.style(pen, self.content.background, self.content.shaded)
+        return Segment(ascii_of(text) if self.theme.ascii else text, style)
 
 
-def arrows_within(face: Face, room: int) -> str:
-    text = face.arrows if len(face.arrows) <= max(room - face.wrong, 1) else _SPOKES.get(face.arrows, "✳")
-    return ("✗" + text)[: max(room, 1)] if face.wrong else text
+def _runs(row: list[tuple[str, Pen]]) -> list[tuple[str, Pen]]:
+    """Characters joined into as few pieces as can be. A space looks the same in most pens."""
+    runs = row[:1]
+    for char, pen in row[1:]:
+        text, last = runs[-1]
+        shows_in_space = last.underline or Foreground.ROUTE in (pen.colour, last.colour)
+        if pen == last or (char == " " and not shows_in_space):
+            runs[-1] = (text + char, last)
+        else:
+            runs.append((char, pen))
+    return runs
 
 
-def value_within(face: Face, room: int, look: Look) -> str:
-    if face.value is None:
+def arrows_within(content: CellContent, room: int) -> str:
+    text = (
+        content.arrows
+        if len(content.arrows) <= max(room - content.wrong, 1)
+        else _SPOKES.get(content.arrows, "✳")
+    )
+    return ("✗" + text)[: max(room, 1)] if content.wrong else text
+
+
+def value_within(content: CellContent, room: int, theme: Theme) -> str:
+    if content.value is None:
         return ""
-    if face.visited:
-        return look.spelt(
-            roomy(face.value, room) if room < 6 else fitted(face.value, room, 3 if room < 9 else 4)
+    if content.visited:
+        return theme.spelt(
+            roomy(content.value, room) if room < 6 else fitted(content.value, room, 3 if room < 9 else 4)
         )
-    initial = f"({fitted(face.value, room - 2)})"
-    return initial if (face.value or room > 10) and len(initial) <= room else "·"
+    initial = f"({fitted(content.value, room - 2)})"
+    return initial if (content.value or room > 10) and len(initial) <= room else "·"
 
 
-def reward_within(face: Face, room: int) -> str:
-    if face.reward is None:
+def reward_within(content: CellContent, room: int) -> str:
+    if content.reward is None:
         return ""
-    number = "+" * (face.reward > 0) + fitted(face.reward, max(room - 2 - (face.reward > 0), 4))
+    number = "+" * (content.reward > 0) + fitted(content.reward, max(room - 2 - (content.reward > 0), 4))
     return next(
         (text for text in (f"r = {number}", f"r={number}") if len(text) <= room - (" " in text) * 2), ""
     )
 
 
-def marker_within(face: Face, room: int) -> str:
-    return face.marker if len(face.marker) <= room else face.marker[-1:]
+def marker_within(content: CellContent, room: int) -> str:
+    return content.marker if len(content.marker) <= room else content.marker[-1:]
 
 
-def value_ink(face: Face) -> Ink:
-    return Ink.TEXT if face.visited else Ink.DIM
+def value_colour(content: CellContent) -> Foreground:
+    return Foreground.TEXT if content.visited else Foreground.DIM
 
 
-def marker_ink(face: Face) -> Ink:
-    return Ink.BAD if face.marker == "✗" else Ink.S
+def marker_colour(content: CellContent) -> Foreground:
+    return Foreground.BAD if content.marker == "✗" else Foreground.S

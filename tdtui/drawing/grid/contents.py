@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from rich.cells import cell_len
 
-from tdtui.drawing.grid.content import Face
+from tdtui.drawing.grid.content import CellContent
 from tdtui.drawing.grid.heat import Heat
-from tdtui.drawing.theme import Look, Paper
+from tdtui.drawing.theme import Background, Theme
 from tdtui.kernel.data import TOUCHED
 from tdtui.session.reveal import Phase
 from tdtui.session.scene import Scene
@@ -15,7 +15,7 @@ from tdtui.session.views import View
 from tdtui.world import events
 from tdtui.world.actions import EXIT, Action
 from tdtui.world.cells import Cell, Kind, is_built_in
-from tdtui.world.dynamics import courses, landings
+from tdtui.world.dynamics import landings, move_outcomes
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
@@ -33,18 +33,24 @@ def _tag(cell: Cell) -> str:
     return own
 
 
-def _fixture(cell: Cell, look: Look) -> Face:
+def _fixture(cell: Cell, theme: Theme) -> CellContent:
     if cell.kind is Kind.WALL:
-        return Face(Paper.WALL, is_fixture=True, texture="▒" if look.palette is None or look.ascii else "░")
+        return CellContent(
+            Background.WALL, is_fixture=True, texture="▒" if theme.palette is None or theme.ascii else "░"
+        )
     if cell.kind is Kind.FLOOR:
-        return Face(Paper.PORTAL, is_fixture=True, name=_tag(cell), reward=cell.reward)
+        return CellContent(Background.PORTAL, is_fixture=True, name=_tag(cell), reward=cell.reward)
     gains = cell.kind is Kind.GOAL or (cell.kind is Kind.TERMINAL and (cell.reward or 0) > 0)
-    paper = (
-        Paper.GAIN if gains else Paper.BAR if cell.kind is Kind.TERMINAL and not cell.reward else Paper.LOSS
+    background = (
+        Background.GAIN
+        if gains
+        else Background.BAR
+        if cell.kind is Kind.TERMINAL and not cell.reward
+        else Background.LOSS
     )
     texture = "▼" * (cell.kind is Kind.CLIFF)
-    return Face(
-        paper, is_fixture=True, name=cell.label or _NAMES[cell.kind], reward=cell.reward, texture=texture
+    return CellContent(
+        background, is_fixture=True, name=cell.label or _NAMES[cell.kind], reward=cell.reward, texture=texture
     )
 
 
@@ -56,13 +62,15 @@ def _arrows(actions: tuple[Action, ...], bits: int) -> str:
 
 
 @lru_cache(maxsize=16)
-def _landings(world: World, action: Action, course: int) -> Ints:
-    return landings(world, courses(world, action)[course])[0]
+def _landings(world: World, action: Action, outcome: int) -> Ints:
+    return landings(world, move_outcomes(world, action)[outcome])[0]
 
 
-def faces_of(scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bool, look: Look) -> list[Face]:
+def contents_of(
+    scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bool, theme: Theme
+) -> list[CellContent]:
     world, reading = scene.world, view.read(scene, states)
-    papers = np.where(reading.visited, heat.levels(reading.values), Paper.UNVISITED)
+    backgrounds = np.where(reading.visited, heat.levels(reading.values), Background.UNVISITED)
     row, col = np.divmod(states, world.shape[1])
     # For TD(0), π is there before any visit; a Q table's arrows are not.
     arrows = reading.arrows * (reading.visited | (not scene.now.learns_q and not view.per_action))
@@ -71,32 +79,34 @@ def faces_of(scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bo
     columns = (
         world.layout[states],
         world.acts[states],
-        papers,
+        backgrounds,
         (row + col) % 2 * has_numbers,
         reading.visited,
         arrows,
         wrong,
     )
-    made: dict[tuple[object, ...], Face] = {}
+    made: dict[tuple[object, ...], CellContent] = {}
 
     def make(
         kind: int,
         acts: bool,
-        paper: int,
+        background: int,
         odd: int,
         visited: bool,
         bits: int,
         wrong: bool,
         value: float | None,
-    ) -> Face:
+    ) -> CellContent:
         cell = world.legend[kind]
         if not acts:
-            return _fixture(cell, look)
+            return _fixture(cell, theme)
         actions = world.actions_on(cell)
         shown = EXIT.arrow if actions == (EXIT,) else _arrows(actions, bits)
-        return Face(paper, bool(odd), value, visited, shown, wrong=wrong, tag=_tag(cell), reward=cell.reward)
+        return CellContent(
+            background, bool(odd), value, visited, shown, wrong=wrong, tag=_tag(cell), reward=cell.reward
+        )
 
-    faces = [
+    contents = [
         made.get(key) or made.setdefault(key, make(*key))
         for key in zip(*(column.tolist() for column in columns), values, strict=True)
     ]
@@ -104,30 +114,32 @@ def faces_of(scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bo
     if reading.action_values is not None:
         for state, i in index.items():
             pairs = zip(world.actions(state), reading.action_values[i].tolist(), strict=False)
-            faces[i] = faces[i]._replace(
+            contents[i] = contents[i]._replace(
                 action_values=tuple((action.arrow, value) for action, value in pairs)
             )
-    _label_each_cliff_once(faces, index)
+    _label_each_cliff_once(contents, index)
     if imported := world.imported:
         cells = world.shown_shape[0] * world.shape[1]
         for state, i in index.items():
-            tag = faces[i].tag if imported.slices else world.place(state)
-            faces[i] = faces[i]._replace(tag=tag, has_wall_on_right=state % cells in imported.walls_on_right)
+            tag = contents[i].tag if imported.slices else world.place(state)
+            contents[i] = contents[i]._replace(
+                tag=tag, has_wall_on_right=state % cells in imported.walls_on_right
+            )
     for state, marks in _marks(scene, view):
         if state in index:
-            faces[index[state]] = faces[index[state]]._replace(**marks)  # type: ignore[arg-type]
-    return faces
+            contents[index[state]] = contents[index[state]]._replace(**marks)  # type: ignore[arg-type]
+    return contents
 
 
-def _label_each_cliff_once(faces: list[Face], index: dict[int, int]) -> None:
+def _label_each_cliff_once(contents: list[CellContent], index: dict[int, int]) -> None:
     """A stretch of cliff reads as one thing, with its name and reward in the middle."""
     stretch: list[int] = []
-    for state in [*(state for state, i in index.items() if faces[i].texture == "▼"), -2]:
-        if stretch and (state != stretch[-1] + 1 or faces[index[state]] != faces[index[stretch[-1]]]):
-            bare = faces[index[stretch[0]]]._replace(name="", reward=None)
+    for state in [*(state for state, i in index.items() if contents[i].texture == "▼"), -2]:
+        if stretch and (state != stretch[-1] + 1 or contents[index[state]] != contents[index[stretch[-1]]]):
+            bare = contents[index[stretch[0]]]._replace(name="", reward=None)
             del stretch[(len(stretch) - 1) // 2]
             for each in stretch:
-                faces[index[each]] = bare
+                contents[index[each]] = bare
             stretch = []
         stretch.append(state)
 
@@ -140,13 +152,13 @@ def _marks(scene: Scene, view: View) -> list[tuple[int, dict[str, object]]]:
         marks += [(s, {"route": world.actions(s)[a].arrow}) for s, a in scene.route.moves.items()]
     if session.shows_agent and not session.editing:
         marks += [(s, {"marker": "•"}) for s in scene.trail]
-        if (memory := scene.now.memory) and step and not scene.reveal and not session.put_aside:
+        if (memory := scene.now.memory) and step and not scene.reveal and not session.paused_learners:
             marks += [(s, {"marker": "◆"}) for s in memory.touched[: memory.marks[TOUCHED]].tolist()]
         if step and scene.phase > Phase.CHOOSE:
             if step.events & events.FELL and not world.imported:
-                marks.append((int(_landings(world, step.action, step.course)[step.s]), {"marker": "✗"}))
+                marks.append((int(_landings(world, step.action, step.outcome)[step.s]), {"marker": "✗"}))
             marks.append((step.s2, {"marker": "s′"}))
-            marks.append((step.s, {"marker": "s", "paper": Paper.S}))
+            marks.append((step.s, {"marker": "s", "background": Background.S}))
         names = ""
         if scene.phase is Phase.CHOOSE:
             names = "s "
@@ -155,11 +167,14 @@ def _marks(scene: Scene, view: View) -> list[tuple[int, dict[str, object]]]:
         marks.append(
             (
                 scene.agent if scene.in_view == scene.inspected else scene.in_view,
-                {"marker": names + "●", "paper": Paper.AGENT},
+                {"marker": names + "●", "background": Background.AGENT},
             )
         )
     if session.selected is not None:
         marks.append(
-            (session.selected, {"paper": Paper.PICKED} | ({"marker": "+"} if session.editing else {}))
+            (
+                session.selected,
+                {"background": Background.PICKED} | ({"marker": "+"} if session.editing else {}),
+            )
         )
     return marks

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from tdtui.drawing.grid.cell import draw_cell
-from tdtui.drawing.grid.contents import faces_of
+from tdtui.drawing.grid.contents import contents_of
 from tdtui.drawing.grid.geometry import Geometry, Viewport
 from tdtui.drawing.grid.heat import Heat, heat_of
 from tdtui.drawing.lines import Line, width_of
-from tdtui.drawing.theme import Ink, Look
+from tdtui.drawing.theme import Foreground, Theme
 from tdtui.exact.route import Ending
 from tdtui.session.scene import Scene
 from tdtui.session.views import View
@@ -28,38 +28,43 @@ def shared_heat(scenes: Sequence[Scene], view: View) -> Heat:
 
 
 def draw_grid(
-    scene: Scene, view: View, heat: Heat, geometry: Geometry, viewport: Viewport, look: Look
+    scene: Scene, view: View, heat: Heat, geometry: Geometry, viewport: Viewport, theme: Theme
 ) -> list[Line]:
     world, width, height = scene.world, geometry.cell_width, geometry.cell_height
     rows = range(viewport.row, viewport.row + geometry.rows)
     columns = range(viewport.col, viewport.col + geometry.columns)
     states = (np.array(rows)[:, None] * world.shape[1] + np.array(columns)).ravel()
-    faces = faces_of(scene, view, heat, states, geometry.has_numbers, look)
+    contents = contents_of(scene, view, heat, states, geometry.has_numbers, theme)
     # Most cells of a large world share a few faces, and hashing each one again would be slow.
-    distinct = {id(face): face for face in faces}
-    drawn = {key: draw_cell(face, width, height, look) for key, face in distinct.items()}
-    lines = _column_heads(world, geometry, columns, look)
+    distinct = {id(content): content for content in contents}
+    drawn = {key: draw_cell(content, width, height, theme) for key, content in distinct.items()}
+    lines = _column_heads(world, geometry, columns, theme)
     for index, row in enumerate(rows):
-        cells = [drawn[id(face)] for face in faces[index * len(columns) : (index + 1) * len(columns)]]
+        cells = [
+            drawn[id(content)] for content in contents[index * len(columns) : (index + 1) * len(columns)]
+        ]
         for y in range(height):
             label = f"{row % world.shown_shape[0]} " if y == (height - 1) // 2 else ""
             lines.append(
-                [look(label.rjust(geometry.left), Ink.DIM), *(part for cell in cells for part in cell[y])]
+                [
+                    theme(label.rjust(geometry.left), Foreground.DIM),
+                    *(part for cell in cells for part in cell[y]),
+                ]
             )
     return lines
 
 
-def _column_heads(world: World, geometry: Geometry, columns: range, look: Look) -> list[Line]:
+def _column_heads(world: World, geometry: Geometry, columns: range, theme: Theme) -> list[Line]:
     width = geometry.cell_width
     every = next(n for n in (1, 2, 5, 10) if n * width > len(str(columns[-1])) or n == 10)
-    numbers: Line = [look(" " * geometry.left)]
-    winds: Line = [look("↑".ljust(geometry.left), Ink.S2)]
+    numbers: Line = [theme(" " * geometry.left)]
+    winds: Line = [theme("↑".ljust(geometry.left), Foreground.S2)]
     col = columns.start
     while col < columns.stop:
         span = min(every - col % every, columns.stop - col)
         number = str(col) if col % every == 0 and len(str(col)) <= span * width else ""
         wind = world.wind[col]
-        gust = "±1" if world.gusts and width >= 9 and not look.ascii else ""
+        gust = "±1" if world.gusts and width >= 9 and not theme.ascii else ""
         note = (
             f" {'wind ' * (width >= 14)}{'↑' if wind > 0 else '↓'}{abs(wind)}{gust}"
             if wind and geometry.top == 1
@@ -68,48 +73,61 @@ def _column_heads(world: World, geometry: Geometry, columns: range, look: Look) 
         note = note[: max(width - len(number), 0)]
         indent = max((width - len(number + note) + 1) // 2, 0)
         numbers += [
-            look(" " * indent + number, Ink.DIM),
-            look(note.ljust(span * width - indent - len(number)), Ink.S2, bold=True),
+            theme(" " * indent + number, Foreground.DIM),
+            theme(note.ljust(span * width - indent - len(number)), Foreground.S2, bold=True),
         ]
         col += span
-    winds += [look((str(world.wind[col] or "")[:width]).center(width), Ink.S2) for col in columns]
+    winds += [theme((str(world.wind[col] or "")[:width]).center(width), Foreground.S2) for col in columns]
     return [numbers, winds][: geometry.top]
 
 
-def route_legend(scene: Scene, look: Look) -> Line:
+def route_legend(scene: Scene, theme: Theme) -> Line:
     summary = route_summary(scene)
     loops = scene.route.ending is Ending.LOOPS
-    return [look("⇒ ", Ink.GOOD, bold=True), look(summary, Ink.BAD if loops else Ink.TEXT)] if summary else []
+    return (
+        [
+            theme("⇒ ", Foreground.GOOD, bold=True),
+            theme(summary, Foreground.BAD if loops else Foreground.TEXT),
+        ]
+        if summary
+        else []
+    )
 
 
 def draw_legend(
-    scenes: Sequence[Scene], view: View, heat: Heat, geometry: Geometry, width: int, look: Look
+    scenes: Sequence[Scene], view: View, heat: Heat, geometry: Geometry, width: int, theme: Theme
 ) -> Line:
     """As many of these as fit."""
     scene, world = scenes[0], scenes[0].world
     items: list[Line] = [
         [
-            look(
+            theme(
                 view.name.capitalize() if len(scenes) > 1 and view.needs_truth else view.title(scene),
-                Ink.STRONG,
+                Foreground.STRONG,
             )
         ],
-        heat.legend(look),
+        heat.legend(theme),
     ]
     if world.imported and world.imported.slices:
         items.insert(
-            1, [look(world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]], Ink.S2)]
+            1,
+            [
+                theme(
+                    world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]],
+                    Foreground.S2,
+                )
+            ],
         )
     if view.name == "error":
-        items.append([look("✗", Ink.BAD, bold=True), look(" wrong arrow", Ink.DIM)])
+        items.append([theme("✗", Foreground.BAD, bold=True), theme(" wrong arrow", Foreground.DIM)])
     if len(scenes) == 1 and view.shows_route(scene):
-        items.append(route_legend(scene, look))
+        items.append(route_legend(scene, theme))
         if (
             scene.route.ending is Ending.LOOPS
             and scene.session.shows_agent
             and not scene.session.is_presenting
         ):
-            items.append([look("o", Ink.KEY), look(" why", Ink.DIM)])
+            items.append([theme("o", Foreground.KEY), theme(" why", Foreground.DIM)])
     notes = []
     if not geometry.is_whole:
         notes.append("part of {}×{}".format(*world.shape))
@@ -136,7 +154,7 @@ def draw_legend(
     if scene.session.shows_agent and not scene.session.editing:
         notes += ["● agent", "• trail", "S start", "r= reward"]
     line: Line = []
-    for item in [*items, *([look(note, Ink.DIM)] for note in notes)]:
+    for item in [*items, *([theme(note, Foreground.DIM)] for note in notes)]:
         if item and (not line or width_of(line) + width_of(item) + 2 <= width):
-            line += [look("  " if line else " "), *item]
+            line += [theme("  " if line else " "), *item]
     return line

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.drawing.lines import Line
-from tdtui.drawing.theme import HEAT_LEVELS, Ink, Look
+from tdtui.drawing.theme import HEAT_LEVELS, Foreground, Theme
 from tdtui.number_format import fitted
 from tdtui.session.views import Reading
 from tdtui.world.mdp import Floats, Ints
@@ -26,13 +26,13 @@ class Heat:
         levels: Ints = (share * (HEAT_LEVELS - 1)).round().astype(int)
         return levels
 
-    def legend(self, look: Look) -> Line:
-        if self.high == self.low or look.palette is None:
+    def legend(self, theme: Theme) -> Line:
+        if self.high == self.low or theme.palette is None:
             return []
         return [
-            look("≤" * self.clips_low + fitted(self.low, 6) + " ", Ink.DIM),
-            *(look(" ", paper=level) for level in range(0, HEAT_LEVELS, 3)),
-            look(" " + "≥" * self.clips_high + fitted(self.high, 6), Ink.DIM),
+            theme("≤" * self.clips_low + fitted(self.low, 6) + " ", Foreground.DIM),
+            *(theme(" ", background=level) for level in range(0, HEAT_LEVELS, 3)),
+            theme(" " + "≥" * self.clips_high + fitted(self.high, 6), Foreground.DIM),
         ]
 
 

@@ -7,52 +7,52 @@ from tdtui.drawing.grid.content import (
     Canvas,
     arrows_within,
 )
-from tdtui.drawing.theme import Ink
+from tdtui.drawing.theme import Foreground
 from tdtui.number_format import fitted
 
 
 def draw_action_values(canvas: Canvas) -> None:
-    face, width, height = canvas.face, canvas.width, canvas.height
-    count = len(face.action_values)
-    as_compass = count > 1 and fits_compass([arrow for arrow, _ in face.action_values], width, height)
-    for index, (arrow, value) in enumerate(face.action_values):
-        is_best = arrow in face.arrows and face.visited
-        ink = (
-            Ink.FAINT
-            if not face.visited
-            else Ink.GOOD
-            if arrow == face.route
-            else Ink.STRONG
+    content, width, height = canvas.content, canvas.width, canvas.height
+    count = len(content.action_values)
+    as_compass = count > 1 and fits_compass([arrow for arrow, _ in content.action_values], width, height)
+    for index, (arrow, value) in enumerate(content.action_values):
+        is_best = arrow in content.arrows and content.visited
+        foreground = (
+            Foreground.FAINT
+            if not content.visited
+            else Foreground.GOOD
+            if arrow == content.route
+            else Foreground.STRONG
             if is_best
-            else Ink.DIM
+            else Foreground.DIM
         )
         if as_compass:
             down, across = PLACES[arrow]
             label = arrow * arrow.isalpha()
             room = min(width // 3 - 1 if count > 4 else (width - 2) // 2, 7)
-            text = label + canvas.look.spelt(fitted(value, room - len(label), 3 if room < 7 else 4))
+            text = label + canvas.theme.spelt(fitted(value, room - len(label), 3 if room < 7 else 4))
             row = (height - 1) // 2 + down * (1 + (height >= 7))
             reach = min(width // 3, 9) if count > 4 else min(width // 4 + 1, 6)
             # The first column stays empty, to part this cell's values from its neighbour's.
             col = min(max(width // 2 + across * reach - len(text) // 2, 1), width - len(text))
         else:
-            number = canvas.look.spelt(fitted(value, min(width - 2, 6)))
+            number = canvas.theme.spelt(fitted(value, min(width - 2, 6)))
             text = arrow + number.rjust(min(width - 2, 6))
             row, col = (height - count) // 2 + index, (width - len(text) + 1) // 2
-        canvas.put(row, col, text, ink, bold=is_best, underline=is_best)
-    if as_compass and count <= 8 and face.visited:
-        canvas.arrows((height - 1) // 2, width // 2, arrows_within(face, 1))
-    sign = face.marker or face.tag
+        canvas.put(row, col, text, foreground, bold=is_best, underline=is_best)
+    if as_compass and count <= 8 and content.visited:
+        canvas.arrows((height - 1) // 2, width // 2, arrows_within(content, 1))
+    sign = content.marker or content.tag
     if not (as_compass and count > 4 and height < 5):
         canvas.put(
             0,
             0,
             sign if as_compass and len(sign) <= (width - 5) // 2 else sign[-1:],
-            Ink.S if face.marker else Ink.STRONG,
+            Foreground.S if content.marker else Foreground.STRONG,
             bold=True,
         )
-    elif face.marker.endswith("●"):
-        canvas.put(0, 0, "●", Ink.S, bold=True)
+    elif content.marker.endswith("●"):
+        canvas.put(0, 0, "●", Foreground.S, bold=True)
 
 
 def fits_compass(arrows: Sequence[str], width: int, height: int) -> bool:

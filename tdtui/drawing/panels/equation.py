@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tdtui.drawing.lines import Line, width_of
-from tdtui.drawing.theme import Ink, Look
-from tdtui.number_format import figure, signed
+from tdtui.drawing.theme import Foreground, Theme
+from tdtui.number_format import formatted, signed
 from tdtui.runs.step import Step
 from tdtui.session.reveal import Phase
 from tdtui.session.wording.formula import Symbols, symbols_of
@@ -17,47 +17,49 @@ _TARGET_FROM = 6
 class Term(NamedTuple):
     symbol: str
     number: str
-    ink: Ink
+    foreground: Foreground
 
     @property
     def width(self) -> int:
         return max(len(self.symbol), len(self.number))
 
 
-def _terms(symbols: Symbols, numbers: dict[str, str], look: Look) -> list[Term]:
-    def term(symbol: str, name: str, ink: Ink = Ink.TEXT, bracket: bool = False) -> Term:
+def _terms(symbols: Symbols, numbers: dict[str, str], theme: Theme) -> list[Term]:
+    def term(symbol: str, name: str, foreground: Foreground = Foreground.TEXT, bracket: bool = False) -> Term:
         text = numbers.get(name, "?" * bool(numbers))
         return Term(
-            look.spelt(symbol), look.spelt(f"({text})" if bracket and text.startswith("-") else text), ink
+            theme.spelt(symbol),
+            theme.spelt(f"({text})" if bracket and text.startswith("-") else text),
+            foreground,
         )
 
     def sign(text: str) -> Term:
-        return Term(look.spelt(text), look.spelt(text), Ink.DIM)
+        return Term(theme.spelt(text), theme.spelt(text), Foreground.DIM)
 
-    times = sign(look.either(" · ", " * "))
+    times = sign(theme.either(" · ", " * "))
     ahead = [
         sign(" + "),
         term(symbols.discount, "discount"),
         times,
-        term(symbols.ahead, "ahead", Ink.S2, True),
+        term(symbols.ahead, "ahead", Foreground.S2, True),
     ]
     return [
         *(
-            term(symbols.entry, "new", Ink.S),
-            sign(look.either(" ← ", " = ")),
-            term(symbols.entry, "old", Ink.S),
+            term(symbols.entry, "new", Foreground.S),
+            sign(theme.either(" ← ", " = ")),
+            term(symbols.entry, "old", Foreground.S),
         ),
         *(sign(" + "), term(symbols.rate, "rate"), sign(" [ "), term(symbols.reward, "reward")),
         *(ahead if symbols.ahead else []),
-        *(sign(" − "), term(symbols.entry, "old", Ink.S, True), sign(" ]")),
+        *(sign(" − "), term(symbols.entry, "old", Foreground.S, True), sign(" ]")),
     ]
 
 
-def bare_rule(settings: Settings, look: Look) -> Line:
-    return [look(term.symbol, term.ink) for term in _terms(symbols_of(settings), {}, look)]
+def bare_rule(settings: Settings, theme: Theme) -> Line:
+    return [theme(term.symbol, term.foreground) for term in _terms(symbols_of(settings), {}, theme)]
 
 
-def _filled_in(settings: Settings, step: Step, phase: Phase, digits: int, look: Look) -> list[Term]:
+def _filled_in(settings: Settings, step: Step, phase: Phase, digits: int, theme: Theme) -> list[Term]:
     detail = step.detail
     numbers = {"old": step.old, "rate": step.alpha, "discount": step.gamma, "reward": step.reward}
     numbers |= {"ahead": step.ahead, "new": step.new}
@@ -67,47 +69,63 @@ def _filled_in(settings: Settings, step: Step, phase: Phase, digits: int, look: 
     elif detail and (settings.algorithm is Algorithm.MONTE_CARLO or settings.n_step > 1):
         symbols = symbols_of(settings, span=detail.span, is_cut_short=step.truncated)
         numbers |= {"reward": detail.gathered, "discount": detail.weight}
-    shown = {name: figure(value, digits) for name, value in numbers.items()}
+    shown = {name: formatted(value, digits) for name, value in numbers.items()}
     if detail and settings.lambda_:
-        shown["rate"] += f"{look.either('·', '*')}{figure(detail.weight, 3)}"
+        shown["rate"] += f"{theme.either('·', '*')}{formatted(detail.weight, 3)}"
     for name, known_from in (("reward", Phase.MOVE), ("ahead", Phase.TARGET), ("new", Phase.UPDATE)):
         if phase < known_from:
             del shown[name]
-    return _terms(symbols, shown, look)
+    return _terms(symbols, shown, theme)
 
 
 def draw_equation(
-    settings: Settings, step: Step, phase: Phase, width: int, height: int, look: Look
+    settings: Settings, step: Step, phase: Phase, width: int, height: int, theme: Theme
 ) -> list[Line]:
     # Enough digits to show that the value moved, if there is room for them.
-    moved = (n for n in range(4, 7) if phase is Phase.UPDATE and figure(step.old, n) != figure(step.new, n))
+    moved = (
+        n for n in range(4, 7) if phase is Phase.UPDATE and formatted(step.old, n) != formatted(step.new, n)
+    )
     for digits in range(next(moved, 4), 2, -1):
-        terms = _filled_in(settings, step, phase, digits, look)
+        terms = _filled_in(settings, step, phase, digits, theme)
         if sum(term.width for term in terms) + (digits + 14) * (height < 3) <= width:
             break
     else:
-        terms = [Term(term.symbol.strip(), term.number.strip(), term.ink) for term in terms]
-    symbols = [look(term.symbol.center(term.width), term.ink) for term in terms]
-    numbers = [look(term.number.center(term.width), term.ink, bold=term is terms[0]) for term in terms]
+        terms = [Term(term.symbol.strip(), term.number.strip(), term.foreground) for term in terms]
+    symbols = [theme(term.symbol.center(term.width), term.foreground) for term in terms]
+    numbers = [
+        theme(term.number.center(term.width), term.foreground, bold=term is terms[0]) for term in terms
+    ]
     if phase < Phase.TARGET:
         return [symbols, numbers]
 
-    target = f"target {figure(step.target, digits)}"
-    td_error = look(f"δ = {signed(step.td_error) if phase is Phase.UPDATE else '?'}", Ink.STRONG)
+    target = f"target {formatted(step.target, digits)}"
+    td_error = theme(f"δ = {signed(step.td_error) if phase is Phase.UPDATE else '?'}", Foreground.STRONG)
     if height < 3:
-        return [[*symbols, look("  " + target)], [*numbers, look("  "), td_error]]
+        return [[*symbols, theme("  " + target)], [*numbers, theme("  "), td_error]]
     indent, span = (
         sum(term.width for term in part) for part in (terms[:_TARGET_FROM], terms[_TARGET_FROM:-3])
     )
     left, _, right = f" {target} ".center(span - 2, "─").partition(target)
     indent -= max(len(target) + 4 - span, 0) // 2
-    brace = [look(" " * indent + "╰" + left, Ink.DIM), look(target), look(right + "╯  ", Ink.DIM), td_error]
+    brace = [
+        theme(" " * indent + "╰" + left, Foreground.DIM),
+        theme(target),
+        theme(right + "╯  ", Foreground.DIM),
+        td_error,
+    ]
     if phase is Phase.TARGET:
         return [symbols, numbers, brace]
-    arrow, entry = look.either("→", "->"), terms[0].symbol
-    change = [look(f"{figure(step.old, digits)} {arrow} "), look(figure(step.new, digits), Ink.S, bold=True)]
+    arrow, entry = theme.either("→", "->"), terms[0].symbol
+    change = [
+        theme(f"{formatted(step.old, digits)} {arrow} "),
+        theme(formatted(step.new, digits), Foreground.S, bold=True),
+    ]
     if width_of(brace) + width_of(change) + 2 <= width:
-        return [symbols, numbers, [*brace, look(", ", Ink.DIM), *change]]
+        return [symbols, numbers, [*brace, theme(", ", Foreground.DIM), *change]]
     if height < 6 or width_of(brace) > width:
-        return [symbols, numbers, [look(target + ", "), td_error, look(f", {entry} ", Ink.DIM), *change]]
-    return [symbols, numbers, brace, [look(f"{entry} goes ", Ink.DIM), *change]]
+        return [
+            symbols,
+            numbers,
+            [theme(target + ", "), td_error, theme(f", {entry} ", Foreground.DIM), *change],
+        ]
+    return [symbols, numbers, brace, [theme(f"{entry} goes ", Foreground.DIM), *change]]

@@ -4,11 +4,11 @@ import numpy as np
 
 from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
 from tdtui.drawing.plot import Series, draw_plot, sparkline
-from tdtui.drawing.theme import Ink, Look
+from tdtui.drawing.theme import Foreground, Theme
 from tdtui.errors import printable
 from tdtui.exact.arrows import chances
 from tdtui.kernel.data import LOG_LENGTH
-from tdtui.number_format import figure, fitted, signed
+from tdtui.number_format import fitted, formatted, signed
 from tdtui.quantities import counted
 from tdtui.session.scene import Scene
 from tdtui.session.wording.narration import meaning
@@ -29,9 +29,9 @@ def value_history(scene: Scene, state: int, label: str = "") -> Series:
             points.append((step.number - 0.01, max(row)))
     points.append((known_from, max(row)))
     points += [
-        (moment.step, moment.tables.V[state])
-        for moment in scene.checkpoints[::-1]
-        if moment.step < known_from
+        (run_state.step, run_state.tables.V[state])
+        for run_state in scene.checkpoints[::-1]
+        if run_state.step < known_from
     ]
     steps, values = np.array(points[::-1], float).T
     return Series(steps, values, label)
@@ -56,59 +56,67 @@ def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
     return text
 
 
-def _table(scene: Scene, state: int, width: int, look: Look) -> list[Line]:
+def _table(scene: Scene, state: int, width: int, theme: Theme) -> list[Line]:
     now, states = scene.now, np.array([state])
     learnt = now.action_values(states)[0].tolist()
     policy = chances(now.mdp, now.tables.greedy, now.position.epsilon, states)[0].tolist()
     best = int(now.greedy(states)[0])
     has_outcomes = width >= 50
-    name = "Q" if now.learns_q else look.either("r+γV′", "ahead")
-    lines = [[look(f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}{'  leads to' * has_outcomes}", Ink.DIM)]]
+    name = "Q" if now.learns_q else theme.either("r+γV′", "ahead")
+    lines = [
+        [
+            theme(
+                f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}{'  leads to' * has_outcomes}", Foreground.DIM
+            )
+        ]
+    ]
     for a, action in enumerate(scene.world.actions(state)):
         exact = fitted(float(scene.truth.exact.action_values[state, a]), 7, 4) if scene.truth else "…"
         is_best = bool(best >> a & 1)
         lines.append(
             [
-                look(
+                theme(
                     f"{action.arrow}{'*' if is_best else ' '}{fitted(learnt[a], 7, 4):>7}",
-                    Ink.STRONG if is_best else Ink.TEXT,
+                    Foreground.STRONG if is_best else Foreground.TEXT,
                 ),
-                look(f"{exact:>8}", Ink.GOOD),
-                look(f"{_percent(policy[a]):>7}{fitted(float(now.tables.visits[state, a]), 5, 5):>6}"),
-                look("  " + _outcomes(scene, state, a, width - 32) if has_outcomes else "", Ink.DIM),
+                theme(f"{exact:>8}", Foreground.GOOD),
+                theme(f"{_percent(policy[a]):>7}{fitted(float(now.tables.visits[state, a]), 5, 5):>6}"),
+                theme("  " + _outcomes(scene, state, a, width - 32) if has_outcomes else "", Foreground.DIM),
             ]
         )
     return lines
 
 
-def draw_inspector(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+def draw_inspector(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
     world, now, state = scene.world, scene.now, scene.inspected
     if not world.acts[state]:
         about = f"{world.place(state)}: {printable(meaning(world.cell(state)))}."
-        return wrap([look(f"{about} The agent never acts here, so there is no value to learn.")], width)
-    exact = figure(float(scene.truth.exact.values[state])) if scene.truth else "solving…"
+        return wrap([theme(f"{about} The agent never acts here, so there is no value to learn.")], width)
+    exact = formatted(float(scene.truth.exact.values[state])) if scene.truth else "solving…"
     summary = [
-        look(f"{'max Q' if now.learns_q else 'V'} {figure(float(now.tables.V[state]))}", Ink.STRONG),
-        look(f"  exact {exact}", Ink.GOOD),
-        look(f" ({scene.target.name})", Ink.DIM),
-        look(f"  {counted(int(now.tables.visits[state].sum()), 'visit')}"),
+        theme(
+            f"{'max Q' if now.learns_q else 'V'} {formatted(float(now.tables.V[state]))}", Foreground.STRONG
+        ),
+        theme(f"  exact {exact}", Foreground.GOOD),
+        theme(f" ({scene.target.name})", Foreground.DIM),
+        theme(f"  {counted(int(now.tables.visits[state].sum()), 'visit')}"),
     ]
     history, changed_at = value_history(scene, state), int(now.tables.changed_at[state])
-    past = [look("No update has changed it yet.", Ink.DIM)]
+    past = [theme("No update has changed it yet.", Foreground.DIM)]
     if changed_at:
         past = [
-            look("enter", Ink.KEY),
-            look(f"{' goes to its last change,' * (width >= 60)} step {changed_at:,}", Ink.DIM),
+            theme("enter", Foreground.KEY),
+            theme(f"{' goes to its last change,' * (width >= 60)} step {changed_at:,}", Foreground.DIM),
         ]
-    table = _table(scene, state, width, look)
+    table = _table(scene, state, width, theme)
     spare = height - len(table) - 2
-    plot = draw_plot([history], "step", width, spare, look) if spare >= 3 and changed_at else []
+    plot = draw_plot([history], "step", width, spare, theme) if spare >= 3 and changed_at else []
     if changed_at and not plot:
         line = sparkline(history.x.tolist(), history.y.tolist(), max(min(width - 58, 24), 6))
         past = [
-            look(f"{fitted(history.y[0], 5)} "),
-            look(line, Ink.GOOD),
-            look(f" {fitted(history.y[-1], 5)}  "),
+            theme(f"{fitted(history.y[0], 5)} "),
+            theme(line, Foreground.GOOD),
+            theme(f" {fitted(history.y[-1], 5)}  "),
             *past,
         ]
     return most_important(

@@ -10,8 +10,8 @@ from tdtui.drawing.panels.explanation import draw_explanation, step_in_a_line
 from tdtui.drawing.panels.inspector import draw_inspector, value_history
 from tdtui.drawing.panels.welcome import draw_editor
 from tdtui.drawing.plot import LOG_FROM, Series, draw_plot, smoothed
-from tdtui.drawing.theme import Ink, Look, Paper
-from tdtui.number_format import figure
+from tdtui.drawing.theme import Background, Foreground, Theme
+from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.session.reveal import Phase
 from tdtui.session.scene import Scene
@@ -22,54 +22,61 @@ from tdtui.settings import ONE_OVER_N
 
 # A panel is given the scenes, a width and a height, and returns its title and its lines.
 Drawn = tuple[str, list[Line]]
-Draw = Callable[[Sequence[Scene], int, int, Look], Drawn]
-DrawOne = Callable[[Scene, int, int, Look], list[Line]]
+Draw = Callable[[Sequence[Scene], int, int, Theme], Drawn]
+DrawOne = Callable[[Scene, int, int, Theme], list[Line]]
 
 
 def _label(scene: Scene) -> str:
-    return scene.session.label(scene.run) if len(scene.session.lineup.runs) > 1 else ""
+    return scene.session.label(scene.run) if len(scene.session.group.runs) > 1 else ""
 
 
-def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, look: Look) -> list[Line]:
+def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> list[Line]:
     """Share the height between the learners, each under its name."""
     if len(scenes) == 1:
-        return draw(scenes[0], width, height, look)
+        return draw(scenes[0], width, height, theme)
     share = height // len(scenes)
-    blocks = ([[look(_label(scene), Ink.STRONG)], *draw(scene, width, share - 1, look)] for scene in scenes)
+    blocks = (
+        [[theme(_label(scene), Foreground.STRONG)], *draw(scene, width, share - 1, theme)] for scene in scenes
+    )
     return [line for block in blocks for line in [*block, *[[]] * share][:share]]
 
 
-def _step(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+def _step(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     first = scenes[0]
     if first.session.editing:
         return "Editing" + " (unsaved)" * first.session.document.has_unsaved_edits, draw_editor(
-            first, width, height, look
+            first, width, height, theme
         )
     title = f"Step {first.step.number:,}" if first.step else first.world.name
     if first.reveal:
         title += ": question" if first.reveal.is_question else f": {first.phase.name.lower()}"
     if len(scenes) == 1 or not scenes[0].step:
-        return title, draw_explanation(scenes[0], width, height, look)
+        return title, draw_explanation(scenes[0], width, height, theme)
     if height >= 8:
-        return title, _each(draw_explanation, scenes, width, height, look)
-    room = max(len(look.spelt(_label(scene))) for scene in scenes) + 2
+        return title, _each(draw_explanation, scenes, width, height, theme)
+    room = max(len(theme.spelt(_label(scene))) for scene in scenes) + 2
     return title, [
-        [*fit([look(_label(scene), Ink.STRONG)], room, look), *step_in_a_line(scene.step, width - room, look)]
+        [
+            *fit([theme(_label(scene), Foreground.STRONG)], room, theme),
+            *step_in_a_line(scene.step, width - room, theme),
+        ]
         for scene in scenes
         if scene.step
     ]
 
 
-def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
-    if not any(scene.now.learns_q or scene.session.put_aside for scene in scenes):
+def _curve(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
+    if not any(scene.now.learns_q or scene.session.paused_learners for scene in scenes):
         # A fixed policy earns the same all along; what changes is the estimate.
         state = int(scenes[0].world.starts[0])
         series = [value_history(scene, state, _label(scene)) for scene in scenes]
-        return f"V{scenes[0].world.place(state)} over time", draw_plot(series, "step", width, height, look)
+        return f"V{scenes[0].world.place(state)} over time", draw_plot(series, "step", width, height, theme)
     curves = [scene.now.curve for scene in scenes]
     returns = np.concatenate([curve.returns for curve in curves])
     if not len(returns):
-        return "Return per episode", [[look("The curve starts when the first episode ends.", Ink.DIM)]]
+        return "Return per episode", [
+            [theme("The curve starts when the first episode ends.", Foreground.DIM)]
+        ]
     by_length = len(returns) > 1 and np.ptp(returns) == 0 and returns[0] > 0
     points = max(width // 2, 8)
     series = [
@@ -80,45 +87,45 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
     title = f"{'Steps' if by_length else 'Return'} per episode" + (
         f", means of {round(each):,}" if 1.5 <= each <= LOG_FROM["episode"] / points else ""
     )
-    return title, draw_plot(series, "episode", width, height, look)
+    return title, draw_plot(series, "episode", width, height, theme)
 
 
-def _route(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
-    def story(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
-        return wrap([look(" ".join(narration.route_story(scene)))], width)[:height]
+def _route(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
+    def story(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
+        return wrap([theme(" ".join(narration.route_story(scene)))], width)[:height]
 
-    return "Greedy route", _each(story, scenes, width, height, look)
+    return "Greedy route", _each(story, scenes, width, height, theme)
 
 
-def _truth(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+def _truth(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     blocks: list[tuple[int, list[Line]]] = []
     series = []
     notes: dict[str, None] = {}
     for scene in scenes:
         heading = [
-            look(f"{_label(scene) or scene.now.settings.label} aims at "),
-            look(scene.target.name, Ink.STRONG),
+            theme(f"{_label(scene) or scene.now.settings.label} aims at "),
+            theme(scene.target.name, Foreground.STRONG),
         ]
         truth, settings = scene.truth, scene.now.live_settings
         if truth is None:
-            blocks.append((1, [[*heading, look(". Solving…", Ink.DIM)]]))
+            blocks.append((1, [[*heading, theme(". Solving…", Foreground.DIM)]]))
             continue
         error, wrong = truth.error(scene.now), int(truth.is_wrong(scene.now, truth.judged).sum())
         if not len(truth.judged):
             blocks.append(
-                (1, wrap([*heading, look(", which has no finite values at γ = 1. Lower γ.")], width))
+                (1, wrap([*heading, theme(", which has no finite values at γ = 1. Lower γ.")], width))
             )
             continue
         blocks.append(
             (
                 1,
                 wrap(
-                    [*heading, look(f": RMS error {figure(error, 3)}, {counted(wrong, 'wrong arrow')}.")],
+                    [*heading, theme(f": RMS error {formatted(error, 3)}, {counted(wrong, 'wrong arrow')}.")],
                     width,
                 ),
             )
         )
-        steps = [moment.step for moment in (*scene.checkpoints, scene.now)]
+        steps = [run_state.step for run_state in (*scene.checkpoints, scene.now)]
         series.append(
             Series(
                 np.array(steps), np.array([*map(truth.past_error, scene.checkpoints), error]), _label(scene)
@@ -127,66 +134,71 @@ def _truth(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Draw
         if truth.is_noisy and settings.alpha not in (ONE_OVER_N, 0) and settings.alpha_decay == 1:
             whose = f"{_label(scene)}'s t" if _label(scene) else "T"
             notes[f"{whose}argets are random: at a constant α the error levels off above 0."] = None
-    blocks += [(2, wrap([look(note, Ink.S)], width)) for note in notes]
+    blocks += [(2, wrap([theme(note, Foreground.S)], width)) for note in notes]
     lines = most_important(blocks, height)
-    return "Error against the truth", lines + draw_plot(series, "step", width, height - len(lines), look)
+    return "Error against the truth", lines + draw_plot(series, "step", width, height - len(lines), theme)
 
 
-def _cell(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+def _cell(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     title = f"Cell {narration.state_name(scenes[0].world, scenes[0].inspected)}"
     if len(scenes) == 1 or height >= 2 * (scenes[0].world.most_actions + 4):
-        return title, _each(draw_inspector, scenes, width, height, look)
+        return title, _each(draw_inspector, scenes, width, height, theme)
     half = width // 2
     left, right = (
-        [[look(_label(scene), Ink.STRONG)], *draw_inspector(scene, half - 1, height - 1, look)]
+        [[theme(_label(scene), Foreground.STRONG)], *draw_inspector(scene, half - 1, height - 1, theme)]
         for scene in scenes
     )
     pairs: Iterable[tuple[Line, Line]] = zip_longest(left, right, fillvalue=[])
-    return title, [[*fit(ours, half - 1, look), look(" "), *theirs] for ours, theirs in pairs]
+    return title, [[*fit(ours, half - 1, theme), theme(" "), *theirs] for ours, theirs in pairs]
 
 
-def _code(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+def _code(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     scene = scenes[0]
     code, step = listing(scene.now.settings), scene.step
     phase = Phase.CHOOSE if step is None else scene.phase if step.has_update else min(scene.phase, Phase.MOVE)
     live = [each for _, each in code].index(phase)
     lines = [
-        fit([look(f"> {line}", Ink.STRONG, Paper.NOTICE)], width, look, Paper.NOTICE)
+        fit([theme(f"> {line}", Foreground.STRONG, Background.NOTICE)], width, theme, Background.NOTICE)
         if index == live
-        else [look(f"  {line}", Ink.DIM)]
+        else [theme(f"  {line}", Foreground.DIM)]
         for index, (line, _) in enumerate(code)
     ]
     first = max(live - height + 1, 0)
     return f"{scene.now.settings.label} in Python", lines[first : first + height]
 
 
-def _typical(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
+def _typical(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     from tdtui.experiments.typical import verdict
 
-    def band(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+    def band(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
         found = scene.typical
         if isinstance(found, str):
-            return wrap([look(found, Ink.DIM)], width)
+            return wrap([theme(found, Foreground.DIM)], width)
         said = verdict(found)
         if scene.run.history.changes or scene.run.history.given:
             said += " Changes made in mid-run are left out."
-        lines = wrap([look(said)], width)
+        lines = wrap([theme(said)], width)
         edges = Series(found.episodes, found.low), Series(found.episodes, found.high)
-        own = Series(found.episodes, found.own, f"this run   {look.either('░', ':')} the middle 90% of seeds")
-        return lines + draw_plot([own], "episode", width, height - len(lines), look, edges)
+        own = Series(
+            found.episodes, found.own, f"this run   {theme.either('░', ':')} the middle 90% of seeds"
+        )
+        return lines + draw_plot([own], "episode", width, height - len(lines), theme, edges)
 
-    return "Was this run typical?", _each(band, scenes, width, height, look)
+    return "Was this run typical?", _each(band, scenes, width, height, theme)
 
 
-def _recent(scenes: Sequence[Scene], width: int, height: int, look: Look) -> Drawn:
-    def steps(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+def _recent(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
+    def steps(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
         room = len(f"{scene.now.step:,}") + 1
         return [
-            [look(f"{step.number:,} ".rjust(room), Ink.DIM), *step_in_a_line(step, width - room, look)]
+            [
+                theme(f"{step.number:,} ".rjust(room), Foreground.DIM),
+                *step_in_a_line(step, width - room, theme),
+            ]
             for step in scene.now.recent(height)
-        ] or [[look("None yet.", Ink.DIM)]]
+        ] or [[theme("None yet.", Foreground.DIM)]]
 
-    return "Recent steps", _each(steps, scenes, width, height, look)
+    return "Recent steps", _each(steps, scenes, width, height, theme)
 
 
 PANELS: dict[Panel, Draw] = {

@@ -2,7 +2,7 @@
 
 from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
 from tdtui.drawing.panels.equation import bare_rule
-from tdtui.drawing.theme import Ink, Look, Paper
+from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.session.scene import Scene
 from tdtui.session.wording import narration
 from tdtui.world.edits import rules_of
@@ -10,32 +10,34 @@ from tdtui.world.edits import rules_of
 BRUSH_KEYS = {"wall": "w", "floor": "f", "start": "s", "goal": "g", "hole": "h", "cliff": "c"}
 
 
-def _notes(scene: Scene, width: int, look: Look) -> list[tuple[int, list[Line]]]:
-    return [(2, wrap([look("Note: ", Ink.KEY), look(oddity)], width)) for oddity in scene.oddities]
+def _notes(scene: Scene, width: int, theme: Theme) -> list[tuple[int, list[Line]]]:
+    return [(2, wrap([theme("Note: ", Foreground.KEY), theme(oddity)], width)) for oddity in scene.oddities]
 
 
-def draw_welcome(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+def draw_welcome(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
     world, session, settings = scene.world, scene.session, scene.now.settings
-    rule = bare_rule(settings, look)
-    rule = first_fitting([[look(f"{settings.label}:  ", Ink.DIM), *rule], rule], width)
+    rule = bare_rule(settings, theme)
+    rule = first_fitting([[theme(f"{settings.label}:  ", Foreground.DIM), *rule], rule], width)
     if session.is_presenting:
         return [[], rule]
     keys = [("space", "for one step"), ("f", "to fast-forward"), ("a", "for another algorithm")]
     if session.manual:
         keys[:2] = [("an arrow key", "to move")]
-    prompt = [look("Press ")]
+    prompt = [theme("Press ")]
     for index, (key, does) in enumerate(keys):
-        prompt += [look(key, Ink.KEY), look(f" {does}{'.' if index == len(keys) - 1 else ', '}")]
+        prompt += [theme(key, Foreground.KEY), theme(f" {does}{'.' if index == len(keys) - 1 else ', '}")]
     about = "The world has changed. What was learnt is kept." if scene.now.step else world.description
     is_users = session.document.path is not None or not world.description
     reading = [
-        look(f"Read as {world.shape[0]}×{world.shape[1]}: {narration.symbol_meanings(world)}.", Ink.DIM)
+        theme(
+            f"Read as {world.shape[0]}×{world.shape[1]}: {narration.symbol_meanings(world)}.", Foreground.DIM
+        )
     ]
     return most_important(
         [
-            (3, wrap([look(about)], width) if about else []),
+            (3, wrap([theme(about)], width) if about else []),
             (4, wrap(reading, width) if is_users else []),
-            *(_notes(scene, width, look) if is_users else []),
+            *(_notes(scene, width, theme) if is_users else []),
             (6, [[]]),
             (5, [rule]),
             (7, [[]]),
@@ -45,12 +47,16 @@ def draw_welcome(scene: Scene, width: int, height: int, look: Look) -> list[Line
     )
 
 
-def draw_editor(scene: Scene, width: int, height: int, look: Look) -> list[Line]:
+def draw_editor(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
     brush = scene.session.document.brush
     brushes = []
     for name, key in BRUSH_KEYS.items():
-        paper = Paper.NOTICE if name == brush else Paper.PAGE
-        brushes += [look(f"{key} ", Ink.KEY, paper), look(name, paper=paper), look("  ")]
+        background = Background.NOTICE if name == brush else Background.PAGE
+        brushes += [
+            theme(f"{key} ", Foreground.KEY, background),
+            theme(name, background=background),
+            theme("  "),
+        ]
     others = [
         ("n", "number"),
         ("^ > v <", "draw π"),
@@ -59,7 +65,7 @@ def draw_editor(scene: Scene, width: int, height: int, look: Look) -> list[Line]
         ("z", "size"),
         ("r", "rules"),
     ]
-    keys = [part for key, does in others for part in (look(key, Ink.KEY), look(f" {does}  "))]
+    keys = [part for key, does in others for part in (theme(key, Foreground.KEY), theme(f" {does}  "))]
     rules = rules_of(scene.world)
     summary = "{}×{}, ".format(*scene.world.shape)
     summary += f"{rules['moves']} moves, step reward {rules['step-reward']:g}, slip {rules['slip']:.3g}."
@@ -71,16 +77,16 @@ def draw_editor(scene: Scene, width: int, height: int, look: Look) -> list[Line]
                 3,
                 wrap(
                     [
-                        look(
+                        theme(
                             f"Arrows move; a key above paints there. Space or the mouse paints {brush}.",
-                            Ink.DIM,
+                            Foreground.DIM,
                         )
                     ],
                     width,
                 ),
             ),
-            *_notes(scene, width, look),
-            (4, wrap([look(summary, Ink.DIM)], width)),
+            *_notes(scene, width, theme),
+            (4, wrap([theme(summary, Foreground.DIM)], width)),
         ],
         height,
     )

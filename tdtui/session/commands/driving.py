@@ -12,7 +12,7 @@ from tdtui.session.session import Panel, Session
 from tdtui.settings import Algorithm
 from tdtui.textfile import user_path
 from tdtui.world.actions import UP_RIGHT
-from tdtui.world.dynamics import courses
+from tdtui.world.dynamics import move_outcomes
 
 
 def _actions(session: Session) -> Iterable[str]:
@@ -40,14 +40,14 @@ def move(session: Session, action: str, slip: str | None = None, way: str | None
     """Take this action and learn from it; `slip` forces a slip"""
     if slip is not None and slip.lower() != "slip":
         raise TdtuiError("one action at a time: write `move right`, or `move right slip up`.")
-    if session.lineup.unit is Unit.EPISODE:
+    if session.group.unit is Unit.EPISODE:
         raise TdtuiError("driving needs the two runs at the same step. Give `lockstep step` first.")
     if (slip or session.slip_next) and way is None:
         way = _some_slip(session, action)
     given = session.run.driven(action, way)
     session.pause()
     session.slip_next = False
-    if (session.phases or session.quiz) and len(session.lineup.runs) == 1:
+    if (session.phases or session.quiz) and len(session.group.runs) == 1:
         hold(session, given)
     else:
         session.drive(given)
@@ -57,7 +57,7 @@ def _some_slip(session: Session, action: str) -> str:
     """The ways take turns, so that the run stays the same on a replay."""
     world = session.world
     chosen = [move for move in world.moves if str(move) == action.lower()]
-    ways = [course.move for move in chosen for course in courses(world, move) if course.move != move]
+    ways = [outcome.move for move in chosen for outcome in move_outcomes(world, move) if outcome.move != move]
     return str(ways[session.run.steps % len(ways)]) if ways else action
 
 
@@ -77,7 +77,7 @@ def place(session: Session, *cell: str) -> None:
     session.world.standing_state(row, col)
     session.pause()
     session.before_changing()
-    for run in session.lineup.runs:
+    for run in session.group.runs:
         run.place(row, col)
 
 
@@ -87,7 +87,7 @@ def transitions(session: Session, path: str) -> Job[None]:
     from tdtui.runs.transitions import read_transitions
 
     session.stop_evaluating()
-    runs = session.lineup.runs
+    runs = session.group.runs
     tables = [
         read_transitions(user_path(path), run.world, run.settings.algorithm is Algorithm.SARSA)
         for run in runs

@@ -28,10 +28,10 @@ def _rebuilding(session: Session) -> Job[None]:
     if edits.is_same(world, old) and (world.name, world.description) == (old.name, old.description):
         return
     yield from session.levelling()
-    for run in session.lineup.runs:
+    for run in session.group.runs:
         yield from session.solving_policy(world, run.settings)
     session.before_changing()
-    for run in session.lineup.runs:
+    for run in session.group.runs:
         run.change(Rebuild(world))
 
 
@@ -173,7 +173,7 @@ def reload(session: Session) -> Job[None]:
         for each in SETTINGS
         if each.shown(world.settings) != each.shown(before.settings) and each.name != "policy"
     ]
-    for run in session.lineup.runs:
+    for run in session.group.runs:
         run.retune({each.name: each.shown(world.settings) for each in changed if not each.restarts})
     if restarting := [f"{each.name} {each.shown(world.settings)}" for each in changed if each.restarts]:
         news += f" The run goes on; `set {' '.join(restarting)}` would start again."

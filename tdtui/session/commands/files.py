@@ -26,13 +26,13 @@ def open_(session: Session, name: str) -> Job[None]:
     from tdtui.session.saved.autosave import read_with_edits
 
     saved = read_with_edits(user_path(name), session.mode)
-    document = saved.lineup.document
-    session.replace(saved.lineup.runs, "Resumed.", document)
-    session.lineup, session.view = replace(session.lineup, unit=saved.lineup.unit), saved.view
+    document = saved.group.document
+    session.replace(saved.group.runs, "Resumed.", document)
+    session.group, session.view = replace(session.group, unit=saved.group.unit), saved.view
     news = session.notice.text if session.notice else ""
     if document.has_unsaved_edits:
         news = f"The edits of {document.name} are back, and not saved yet. `:write` saves them."
-    for run, step in zip(saved.lineup.runs, saved.steps, strict=True):
+    for run, step in zip(saved.group.runs, saved.steps, strict=True):
         session.activity = f"going to step {step:,}"
         for _ in run.seeking(step):
             session.progress = run.steps / step

@@ -32,7 +32,7 @@ def _settings(session: Session) -> Iterable[str]:
 def set_(session: Session, *words: str) -> Job[None]:
     """Change α, γ, ε or their schedules in mid-run; other settings restart"""
     session.stop_evaluating()
-    runs = session.lineup.runs
+    runs = session.group.runs
     given = pairs(words)
     wanted = [(run.settings, run.settings.changed(given)) for run in runs]
     changes = {
@@ -48,7 +48,7 @@ def set_(session: Session, *words: str) -> Job[None]:
         session.before_changing()
         for run in runs:
             run.retune(changes)
-    if idle := unused(changes, [run.settings for run in session.lineup.runs]):
+    if idle := unused(changes, [run.settings for run in session.group.runs]):
         session.say(f"{session.notice.text if session.notice else ''} Note: {idle[0]}".strip())
 
 
@@ -57,7 +57,7 @@ def algorithm(session: Session, name: str) -> Job[None]:
     """Start again with another algorithm"""
     session.stop_evaluating()
     settings = session.run.now.settings.changed({"algorithm": name, **PLAIN})
-    if settings != session.run.now.settings or len(session.lineup.runs) > 1:
+    if settings != session.run.now.settings or len(session.group.runs) > 1:
         runs = yield from session.new_runs(session.document.world, [session.thawed(settings)])
         session.replace(runs, f"Now {settings.label}.")
 
@@ -117,10 +117,10 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
         session.replace(runs, "Both start from step 0.")
     else:
         (other,) = yield from session.new_runs(session.world, [settings.changed(changes)])
-        session.lineup = replace(session.lineup, runs=(leader, other), unit=Unit.STEP)
+        session.group = replace(session.group, runs=(leader, other), unit=Unit.STEP)
         session.pause()
         session.activity = "catching up"
-        for _ in session.lineup.following():
+        for _ in session.group.following():
             session.progress = other.steps / leader.steps
             yield
 
@@ -128,18 +128,18 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
 @command("lockstep [step|episode]", list(Unit))
 def lockstep(session: Session, unit: str | None = None) -> Job[None]:
     """Keep two learners at the same step, or at the same episode"""
-    lineup = session.lineup
-    if len(lineup.runs) < 2:
+    group = session.group
+    if len(group.runs) < 2:
         raise TdtuiError("there is only one learner. Add another with `compare sarsa`.")
-    other = Unit.EPISODE if lineup.unit is Unit.STEP else Unit.STEP
+    other = Unit.EPISODE if group.unit is Unit.STEP else Unit.STEP
     chosen = look_up(unit or other, by_name(Unit), "unit")
     if chosen is Unit.EPISODE and session.run.history.edits():
         raise TdtuiError(
             "an edit reached both learners at one step, which is in different episodes. Restart first."
         )
-    session.lineup = replace(lineup, unit=chosen)
-    session.say(f"In lockstep by {session.lineup.unit}: space, b and play now count {session.lineup.unit}s.")
-    yield from session.lineup.following()
+    session.group = replace(group, unit=chosen)
+    session.say(f"In lockstep by {session.group.unit}: space, b and play now count {session.group.unit}s.")
+    yield from session.group.following()
 
 
 @command("freeze")
@@ -156,22 +156,22 @@ def freeze(session: Session) -> Job[None]:
 def evaluate(session: Session, count: str | None = None) -> Job[None]:
     """Watch greedy episodes with learning off, or run N of them; the run waits untouched"""
     session.pause()
-    if (count is None and session.put_aside) or str(count).lower() == "off":
+    if (count is None and session.paused_learners) or str(count).lower() == "off":
         session.stop_evaluating()
         session.say("Learning is on again.")
         return
     episodes = None if count is None else whole(count, "N", 1)
     session.stop_evaluating()
-    session.put_aside = lineup = session.lineup
-    runs = tuple(Run.starting_at(greedy_only(run.now), session.mode) for run in lineup.runs)
+    session.paused_learners = group = session.group
+    runs = tuple(Run.starting_at(greedy_only(run.now), session.mode) for run in group.runs)
     if episodes is None:
-        session.lineup = replace(lineup, runs=runs)
+        session.group = replace(group, runs=runs)
         session.say("Greedy, with learning off. Press space or p to watch, and l to go back.")
         return
-    session.lineup = replace(lineup, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
+    session.group = replace(group, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
     yield from travelling(session, FOREVER, episodes)
     session.stop_evaluating()
     said = [evaluation_summary(run, session.world) for run in runs]
     if len(runs) > 1:
-        said = [f"{session.label(run)}: {text}" for run, text in zip(lineup.runs, said, strict=True)]
+        said = [f"{session.label(run)}: {text}" for run, text in zip(group.runs, said, strict=True)]
     session.say(f"{counted(episodes, 'greedy episode')}, learning off: {' '.join(said)}")

@@ -16,7 +16,7 @@ def travelling(session: Session, step: int, episode: int = FOREVER) -> Job[None]
     goal = step if by_step else episode
     session.activity = f"going to {'step' if by_step else 'episode'} {goal:,}"
     first = None
-    for _ in session.lineup.seeking(step, episode):
+    for _ in session.group.seeking(step, episode):
         done = run.steps if by_step else run.episodes
         first = done if first is None else first
         session.progress = (done - first) / max(goal - first, 1)
@@ -26,18 +26,16 @@ def travelling(session: Session, step: int, episode: int = FOREVER) -> Job[None]
 @command("step [N]")
 def step(session: Session, count: str = "1") -> Job[None]:
     """Take one transition, or N"""
-    lineup = session.lineup
-    return travelling(
-        session, *lineup.limits(min(lineup.count(session.run) + whole(count, "N"), FOREVER - 1))
-    )
+    group = session.group
+    return travelling(session, *group.limits(min(group.count(session.run) + whole(count, "N"), FOREVER - 1)))
 
 
 @command("back [N]")
 def back(session: Session, count: str = "1") -> Job[None]:
     """Undo one transition, or N"""
-    lineup, run = session.lineup, session.run
-    mid_episode = lineup.unit is Unit.EPISODE and run.steps > run.now.position.episode_began
-    return travelling(session, *lineup.limits(max(lineup.count(run) + mid_episode - whole(count, "N"), 0)))
+    group, run = session.group, session.run
+    mid_episode = group.unit is Unit.EPISODE and run.steps > run.now.position.episode_began
+    return travelling(session, *group.limits(max(group.count(run) + mid_episode - whole(count, "N"), 0)))
 
 
 @command("episode [N]")

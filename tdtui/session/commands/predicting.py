@@ -5,20 +5,20 @@ from decimal import Decimal
 
 from tdtui.algorithms.mistakes import CHECKABLE, Problem, causes
 from tdtui.errors import TdtuiError
-from tdtui.kernel.data import Given
-from tdtui.number_format import figure
+from tdtui.kernel.data import ForcedTransition
+from tdtui.number_format import formatted
 from tdtui.quantities import number
 from tdtui.session.commands.registry import command, switch
-from tdtui.session.reveal import Phase, Reveal
+from tdtui.session.reveal import HeldStep, Phase
 from tdtui.session.session import Panel, Session
 
 
 def _check_alone(session: Session) -> None:
-    if len(session.lineup.runs) > 1:
+    if len(session.group.runs) > 1:
         raise TdtuiError("this takes one learner. Give `compare off` first.")
 
 
-def hold(session: Session, given: Given | None) -> None:
+def hold(session: Session, given: ForcedTransition | None) -> None:
     """Start to show the next step, without taking it."""
     _check_alone(session)
     session.pause()
@@ -27,12 +27,12 @@ def hold(session: Session, given: Given | None) -> None:
     step = ahead.feed(given) if given else ahead.step()
     is_question = session.quiz and step.has_update and _can_ask(session)
     phase = Phase.MOVE if is_question else Phase.CHOOSE
-    session.held = Reveal(session.run.now.position, step, given, phase, is_question)
+    session.held = HeldStep(session.run.now.position, step, given, phase, is_question)
     if session.quiz and not is_question:
         _take(session, session.held)
 
 
-def _take(session: Session, reveal: Reveal) -> None:
+def _take(session: Session, reveal: HeldStep) -> None:
     session.held = None
     if reveal.given:
         session.drive(reveal.given)
@@ -75,7 +75,7 @@ def phases(session: Session, state: str | None = None) -> None:
 
 def _can_ask(session: Session) -> bool:
     now = session.run.now
-    return now.settings.algorithm in CHECKABLE and now.memory is None and not session.put_aside
+    return now.settings.algorithm in CHECKABLE and now.memory is None and not session.paused_learners
 
 
 @command("quiz [on|off]")
@@ -91,7 +91,7 @@ def quiz(session: Session, state: str | None = None) -> None:
     session.say("Press space for a question." if is_on else "The quiz is over.")
 
 
-def _problem(session: Session, reveal: Reveal) -> Problem:
+def _problem(session: Session, reveal: HeldStep) -> Problem:
     now, step = session.run.now, reveal.step
     row = (
         now.tables.Q[step.s2, : len(now.world.actions(step.s2))]
@@ -136,7 +136,7 @@ def answer(session: Session, text: str | None = None) -> None:
     found = causes(_problem(session, reveal), value, shown + _rounding(value, value))
     session.score = session.score[0] + is_right, session.score[1] + 1
     _take(session, reveal)
-    verdict = f"Right: {figure(step.new)}." if is_right else f"Not {text}, but {figure(step.new)}."
+    verdict = f"Right: {formatted(step.new)}." if is_right else f"Not {text}, but {formatted(step.new)}."
     if found and not is_right:
         verdict += f" That fits {'. Or '.join(found[:2])}."
     session.say("{} Score {} of {}.".format(verdict, *session.score))

@@ -53,13 +53,13 @@ def until(session: Session, event: str, *words: str) -> Job[None]:
     run = yield from _within_reason(session, waiting, meaning)
     whose = f", in {session.label(run)}"
     session.panel = Panel.STEP
-    session.say(f"Stopped at step {run.steps:,} on {meaning}{whose if len(session.lineup.runs) > 1 else ''}.")
+    session.say(f"Stopped at step {run.steps:,} on {meaning}{whose if len(session.group.runs) > 1 else ''}.")
 
 
 def _within_reason(session: Session, waiting: Job[Run], meaning: str) -> Job[Run]:
     """In the app, the user can see that nothing is coming, and interrupt. A script can't."""
     last_step = session.run.steps + MOST_UNWATCHED_STEPS
-    while session.run.steps < last_step or not session.oracle.patient:
+    while session.run.steps < last_step or not session.solver.blocking:
         try:
             yield next(waiting)
         except StopIteration as end:
@@ -82,19 +82,19 @@ def _until_noticed(session: Session, stop: Stop, td_error: float, cell: Position
     session.activity = f"until {stop.name}"
     while True:
         state = -1 if cell is None else session.world.state(*cell)
-        watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.lineup.runs]
-        if noticer := (yield from session.lineup.watching(watches)):
+        watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.group.runs]
+        if noticer := (yield from session.group.watching(watches)):
             return noticer
 
 
 def _until_optimal(session: Session, stop: Stop) -> Job[Run]:
     while True:
         watches = []
-        for run in session.lineup.runs:
+        for run in session.group.runs:
             session.activity = "solving"
-            best = yield from session.oracle.waiting_for(best_policy, run.world, run.settings.gamma, 0.0)
+            best = yield from session.solver.waiting_for(best_policy, run.world, run.settings.gamma, 0.0)
             watches.append(stops.watch_for(stop, run.now, best=best))
             if stops.arrows_are_optimal(run.now, watches[-1]) and stops.earns_the_optimum(run.now, best):
                 return run
         session.activity = "until optimal"
-        yield from session.lineup.watching(watches)
+        yield from session.group.watching(watches)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from tdtui.errors import TdtuiError
 from tdtui.kernel.compiler import Compile
 from tdtui.session.document import Document, stamp_of
-from tdtui.session.group import Lineup
+from tdtui.session.group import RunGroup
 from tdtui.session.session import Session
 from tdtui.textfile import command_to_open, is_same_file, read_text, user_path, write_text
 from tdtui.world.load import MOST_MEGABYTES
@@ -72,17 +72,17 @@ def read_with_edits(path: Path, mode: Compile) -> "Saved":
     with suppress(TdtuiError):
         if document.path and read_text(document.path, MOST_MEGABYTES) == document.saved.text:
             document.seen = stamp_of(document.path)
-    return replace(saved, lineup=replace(saved.lineup, document=document))
+    return replace(saved, group=replace(saved.group, document=document))
 
 
-def _keep(lineup: Lineup, view: str, is_rescue: bool) -> Path:
+def _keep(group: RunGroup, view: str, is_rescue: bool) -> Path:
     from tdtui.session.saved.file import saved_text
 
-    title = "-".join(re.findall(r"[a-z0-9]+", lineup.document.name.lower()))[:30] or "world"
-    mark = _mark(lineup.document) if is_rescue else ""
+    title = "-".join(re.findall(r"[a-z0-9]+", group.document.name.lower()))[:30] or "world"
+    mark = _mark(group.document) if is_rescue else ""
     path = folder() / f"{datetime.now():%Y-%m-%d-%H%M%S}-{title}-{token_hex(3)}{mark}.tdtui"
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_text(path, saved_text(lineup, view, is_rescue=is_rescue), overwrite=False)
+    write_text(path, saved_text(group, view, is_rescue=is_rescue), overwrite=False)
     return path
 
 
@@ -91,27 +91,27 @@ def keep_on_leaving(session: Session, discards_edits: bool) -> list[str]:
     session.interrupt()
     session.stop_evaluating()
     unsaved = [] if discards_edits else session.unsaved
-    kept = {lineup: f"the unsaved edits of {lineup.document.name}" for lineup in unsaved}
+    kept = {group: f"the unsaved edits of {group.document.name}" for group in unsaved}
     if not session.presenter:
         horizon = session.run.history.horizon
         if horizon:
-            kept.setdefault(session.lineup, "this run")
+            kept.setdefault(session.group, "this run")
         # A stray q must not cost a long run that a stray r has just replaced.
-        longest = max(session.shelf.lineups, key=lambda lineup: lineup.leader.history.horizon, default=None)
+        longest = max(session.undo_stack.groups, key=lambda group: group.leader.history.horizon, default=None)
         if longest and longest.leader.history.horizon > horizon:
             kept.setdefault(longest, "the longer run that it replaced")
     said, failed = [], []
-    for lineup, what in kept.items():
+    for group, what in kept.items():
         try:
             said.append(
-                f"To get back {what}:\n  {command_to_open(_keep(lineup, session.view, lineup in unsaved))}"
+                f"To get back {what}:\n  {command_to_open(_keep(group, session.view, group in unsaved))}"
             )
         except (OSError, TdtuiError) as error:
             said.append(f"tdtui: {what} could not be kept: {error}")
-            failed.append(lineup.document)
-    for lineup in (session.lineup, *session.shelf.lineups):
-        if lineup.document not in failed:
-            release(lineup.document.auto_save)
+            failed.append(group.document)
+    for group in (session.group, *session.undo_stack.groups):
+        if group.document not in failed:
+            release(group.document.auto_save)
     for path in [path for path in _newest_first("*.tdtui") if _NAME.fullmatch(path.name)][MOST_KEPT:]:
         with suppress(OSError):
             path.unlink()

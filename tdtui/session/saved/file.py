@@ -10,7 +10,7 @@ from tdtui.errors import TdtuiError, at, printable
 from tdtui.kernel.compiler import Compile
 from tdtui.quantities import whole
 from tdtui.session.document import Document
-from tdtui.session.group import Lineup, Unit
+from tdtui.session.group import RunGroup, Unit
 from tdtui.session.saved.runs import run_from, run_record
 from tdtui.session.saved.values import require
 from tdtui.session.saved.worlds import world_of, world_record
@@ -26,7 +26,7 @@ MOST_MEGABYTES = 500
 
 @dataclass(frozen=True)
 class Saved:
-    lineup: Lineup  # at step 0, with the history ahead of it
+    group: RunGroup  # at step 0, with the history ahead of it
     steps: list[int]
     view: str
     note: str
@@ -43,14 +43,14 @@ def saved_path(name: str) -> Path:
     return path if path.suffix or not path.name else path.with_suffix(SUFFIX)
 
 
-def saved_text(lineup: Lineup, view: str = "v", note: str = "", is_rescue: bool = False) -> str:
+def saved_text(group: RunGroup, view: str = "v", note: str = "", is_rescue: bool = False) -> str:
     """Only a rescue of unsaved edits says which file they belong to."""
     numbers: dict[World, int] = {}
 
     def number_of(world: World) -> int:
         return numbers.setdefault(world, len(numbers))
 
-    document = lineup.document
+    document = group.document
     about = {
         "world": number_of(document.world),
         "saved": number_of(document.saved if is_rescue else document.world),
@@ -62,9 +62,9 @@ def saved_text(lineup: Lineup, view: str = "v", note: str = "", is_rescue: bool 
     content = {
         "view": view,
         "note": note,
-        "lockstep": str(lineup.unit),
+        "lockstep": str(group.unit),
         "document": about,
-        "runs": [run_record(run, number_of) for run in lineup.runs],
+        "runs": [run_record(run, number_of) for run in group.runs],
         "worlds": list(map(world_record, numbers)),
     }
     head = f'{{"format": "{FORMAT}", "version": {VERSION}, "checksum": "{checksum(content)}", "content":\n'
@@ -123,5 +123,5 @@ def _read(file: Any, mode: Compile) -> Saved:
     if "path" in about:
         saved = replace(worlds[about["saved"]], source=str(about["source"]), **text)
         edits = Document(saved, world, about["path"] and Path(about["path"]))
-    lineup = Lineup(runs, Document(replace(world, **text), world), Unit(content["lockstep"]))
-    return Saved(lineup, steps, view, printable(content["note"]), edits)
+    group = RunGroup(runs, Document(replace(world, **text), world), Unit(content["lockstep"]))
+    return Saved(group, steps, view, printable(content["note"]), edits)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import ANY_COURSE, DRIVEN, RECORDED, UNDECIDED, Given
+from tdtui.kernel.data import ANY_OUTCOME, DRIVEN, RECORDED, UNDECIDED, ForcedTransition
 from tdtui.quantities import number, whole
 from tdtui.runs.changes import Change, Place, Rebuild, Retune
 from tdtui.runs.run import Run, opening
-from tdtui.runs.state import Moment, starting_with
+from tdtui.runs.state import RunState, starting_with
 from tdtui.session.saved.shortcuts import add_shortcuts, shortcuts_of
 from tdtui.session.saved.values import require, settings_from, settings_record
 from tdtui.settings import Algorithm, Policy, Settings, find_setting
@@ -26,7 +26,7 @@ def _change_record(change: Change, number_of: Callable[[World], int]) -> dict[st
     return {"place": change.state} if isinstance(change, Place) else {"world": number_of(change.world)}
 
 
-def _start_record(first: Moment) -> dict[str, Any]:
+def _start_record(first: RunState) -> dict[str, Any]:
     """Only what the world and the settings don't give."""
     world, tables = first.world, first.tables
     is_frozen = first.settings.policy is Policy.FROZEN
@@ -57,7 +57,7 @@ def run_record(run: Run, number_of: Callable[[World], int]) -> dict[str, Any]:
     }
 
 
-def _first_moment(world: World, settings: Settings, start: Any) -> Moment:
+def _first_state(world: World, settings: Settings, start: Any) -> RunState:
     policy = None
     if settings.policy is Policy.FROZEN:
         policy = np.array(start["policy"], np.int64).reshape(len(world.layout)) & all_actions(world)
@@ -72,13 +72,15 @@ def _first_moment(world: World, settings: Settings, start: Any) -> Moment:
     return starting_with(first, table)
 
 
-def _given_from(fields: Any, world: World, settings: Settings) -> Given:
-    given = Given._make(
+def _given_from(fields: Any, world: World, settings: Settings) -> ForcedTransition:
+    given = ForcedTransition._make(
         number(x, "a reward") if i == 5 else whole(x, "an index", UNDECIDED) for i, x in enumerate(fields)
     )
-    counts, courses = mdp_of(world).action_count, mdp_of(world).reward.shape[2]
+    counts, outcomes = mdp_of(world).action_count, mdp_of(world).reward.shape[2]
     require(
-        given.state >= 0 and 0 <= given.action < counts[given.state] and ANY_COURSE <= given.course < courses
+        given.state >= 0
+        and 0 <= given.action < counts[given.state]
+        and ANY_OUTCOME <= given.outcome < outcomes
     )
     require(given.why in (DRIVEN, RECORDED) and given.next_state >= 0 and 0 <= given.events < 128)
     require(given.next_action == -1 or settings.algorithm is Algorithm.SARSA)
@@ -94,7 +96,7 @@ def _given_from(fields: Any, world: World, settings: Settings) -> Given:
 
 def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
     world, settings = worlds[record["world"]], settings_from(record["settings"])
-    run = Run.starting_at(_first_moment(world, settings, record["start"]), mode)
+    run = Run.starting_at(_first_state(world, settings, record["start"]), mode)
     history, step = run.history, 0
     for entry in record["history"]:
         step = whole(entry["after"], "a step", step)

@@ -11,7 +11,7 @@ import numpy as np
 from tdtui.kernel import FINGERPRINT
 from tdtui.kernel.data import LOG_LENGTH, UNDECIDED, Position, Tables
 from tdtui.runs.run import FOREVER, Run
-from tdtui.runs.state import Moment
+from tdtui.runs.state import RunState
 from tdtui.session.saved.values import packed, require, settings_from, settings_record, unpacked
 from tdtui.world.edits import all_actions
 
@@ -30,14 +30,16 @@ def shortcuts_of(run: Run) -> dict[str, Any] | None:
         return None
     spread = run.fork(max(MOST_BYTES // run.now.size, 2)).history.checkpoints
     near = [history.latest(step, FOREVER) for step in (run.steps, history.horizon)]
-    by_step = {moment.step: moment for moment in (*spread, *near) if moment.step}
+    by_step = {run_state.step: run_state for run_state in (*spread, *near) if run_state.step}
     checkpoints = [
         {
-            "settings": settings_record(moment.settings),
-            "position": list(moment.position),
-            "arrays": [packed(array) for array in (*moment.tables, moment.log.facts, moment.log.numbers)],
+            "settings": settings_record(run_state.settings),
+            "position": list(run_state.position),
+            "arrays": [
+                packed(array) for array in (*run_state.tables, run_state.log.facts, run_state.log.numbers)
+            ],
         }
-        for _, moment in sorted(by_step.items())
+        for _, run_state in sorted(by_step.items())
     ]
     return {
         "loop": FINGERPRINT,
@@ -63,7 +65,7 @@ def add_shortcuts(run: Run, record: Any) -> None:
             type(like)(x) for x, like in zip(each["position"], first.position, strict=True)
         )
         log = first.log._replace(facts=facts, numbers=numbers)
-        moment = replace(
+        run_state = replace(
             first,
             settings=settings_from(each["settings"]),
             tables=Tables._make(tables),
@@ -71,15 +73,15 @@ def add_shortcuts(run: Run, record: Any) -> None:
             log=log,
         )
         require(
-            kept[-1].step < moment.step <= run.history.horizon
-            and moment.settings.label == first.settings.label
+            kept[-1].step < run_state.step <= run.history.horizon
+            and run_state.settings.label == first.settings.label
         )
-        _check(moment)
-        kept.append(moment)
+        _check(run_state)
+        kept.append(run_state)
 
 
-def _check(moment: Moment) -> None:
-    world, mdp, position, tables = moment.world, moment.mdp, moment.position, moment.tables
+def _check(run_state: RunState) -> None:
+    world, mdp, position, tables = run_state.world, run_state.mdp, run_state.position, run_state.tables
     counts = [
         value for name, value in position._asdict().items() if isinstance(value, int) and name != "action"
     ]
@@ -95,8 +97,8 @@ def _check(moment: Moment) -> None:
     )
     require(
         position.bucket
-        == np.searchsorted(moment.log.bucket_ends, position.episodes, "right")
-        < len(moment.log.bucket_ends) - 1024
+        == np.searchsorted(run_state.log.bucket_ends, position.episodes, "right")
+        < len(run_state.log.bucket_ends) - 1024
     )
     require(
         np.isfinite(tables.V).all()
@@ -107,11 +109,11 @@ def _check(moment: Moment) -> None:
         (tables.visits >= 0).all()
         and ((tables.greedy > 0) & (tables.greedy & ~all_actions(world) == 0))[world.acts].all()
     )
-    for step in moment.recent(LOG_LENGTH):
+    for step in run_state.recent(LOG_LENGTH):
         require(
             0 <= step.s2 < len(world.layout)
             and step.s >= 0
             and step.a >= 0
-            and 0 <= step.course < mdp.reward.shape[2]
+            and 0 <= step.outcome < mdp.reward.shape[2]
         )
         require(step.action and step.a2 < max(len(world.actions(step.s2)), 1))

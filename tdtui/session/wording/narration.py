@@ -6,7 +6,7 @@ from tdtui.algorithms import rules
 from tdtui.errors import printable
 from tdtui.exact.episodes import TimeLimit
 from tdtui.exact.route import Ending
-from tdtui.number_format import figure, signed
+from tdtui.number_format import formatted, signed
 from tdtui.quantities import counted
 from tdtui.runs.step import Step, Why
 from tdtui.session.reveal import Phase
@@ -15,7 +15,7 @@ from tdtui.settings import ONE_OVER_N, Algorithm, Settings
 from tdtui.world import events
 from tdtui.world.actions import Action
 from tdtui.world.cells import Cell, Kind
-from tdtui.world.dynamics import courses, mdp_of, push
+from tdtui.world.dynamics import mdp_of, move_outcomes, push
 from tdtui.world.model import World
 
 REASONS = {
@@ -40,15 +40,15 @@ def happenings(step: Step, phase: Phase, time_limit: int) -> list[str]:
     """What the world did to the move, and how the episode ended if it did."""
     said = []
     if step.events & (events.SLIPPED | events.BLOWN):
-        course = courses(step.world, step.action)[step.course]
+        outcome = move_outcomes(step.world, step.action)[step.outcome]
         if step.events & events.SLIPPED:
-            said.append(f"Slipped {named(course.move)}; the chosen action gets the update.")
+            said.append(f"Slipped {named(outcome.move)}; the chosen action gets the update.")
         if step.events & events.BLOWN:
-            force = push(step.world, step.s, course)
-            gust = {-1: " (a lull)", 0: "", 1: " (a gust)"}[course.gust]
+            force = push(step.world, step.s, outcome)
+            gust = {-1: " (a lull)", 0: "", 1: " (a gust)"}[outcome.gust]
             said.append(f"Wind pushed {'↑' if force > 0 else '↓'} {abs(force)}{gust}.")
     if step.world.imported and step.why is not Why.RECORDED:
-        chance = mdp_of(step.world).probability[step.s, step.a, step.course]
+        chance = mdp_of(step.world).probability[step.s, step.a, step.outcome]
         said += [f"This outcome had a chance of {100 * chance:.3g}%."] * bool(chance < 1)
     simple = {
         events.BUMPED: "Held in place." if step.events & events.BLOWN else "Bumped, and stayed put.",
@@ -103,7 +103,7 @@ def method_note(settings: Settings, step: Step) -> str:
             f"The same δ goes to {counted(detail.updates - 1, 'earlier value')} ◆, each by its trace."
             * (detail.updates > 1)
         )
-        return f"{cut}Here z = {figure(detail.weight)}. {others}".strip()
+        return f"{cut}Here z = {formatted(detail.weight)}. {others}".strip()
     if settings.planning:
         largest = f", by up to {signed(detail.gathered, 3)}" * bool(detail.span)
         return f"Then {counted(detail.updates, 'replay')} from the model ◆; {detail.span} changed a value{largest}."
@@ -137,11 +137,11 @@ def other_target(scene: Scene, step: Step) -> str:
     targets = [rules.nudge(step.old, step.reward, ahead, step.alpha, step.gamma).target for ahead in row]
     best, worst = max(targets), min(targets)
     if is_sarsa:
-        return f"{other}'s target, with max Q(s′,·) = {figure(max(row))}, would be {figure(best)}."
+        return f"{other}'s target, with max Q(s′,·) = {formatted(max(row))}, would be {formatted(best)}."
     if best == worst:
-        return f"{other}'s target would be {figure(best)} too, whichever a′ it drew."
+        return f"{other}'s target would be {formatted(best)} too, whichever a′ it drew."
     arrow = actions[targets.index(worst)].arrow
-    return f"{other}'s target: {figure(best)} with a greedy a′, {figure(worst)} if it explored {arrow}."
+    return f"{other}'s target: {formatted(best)} with a greedy a′, {formatted(worst)} if it explored {arrow}."
 
 
 def _is_out_of_time(scene: Scene) -> bool:
@@ -160,7 +160,7 @@ def route_summary(scene: Scene) -> str:
     elif worth and worth.may_loop:
         length = "may loop"
     elif worth and not math.isclose(worth.expected_steps, len(route.moves)):
-        length = f"{figure(worth.expected_steps, 3)} steps on average"
+        length = f"{formatted(worth.expected_steps, 3)} steps on average"
     elif route.ending is Ending.TOO_LONG:
         length = f"over {length}"
     elif scene.now.mdp.is_random and not worth:
@@ -168,7 +168,7 @@ def route_summary(scene: Scene) -> str:
     if worth is None:
         return f"route {length}"
     caveat = " with no time limit" if worth.time_limit is TimeLimit.LEFT_OUT else ""
-    return f"route {length}, return {figure(worth.expected_return)}{caveat}"
+    return f"route {length}, return {formatted(worth.expected_return)}{caveat}"
 
 
 def route_story(scene: Scene) -> list[str]:
@@ -192,14 +192,14 @@ def route_story(scene: Scene) -> list[str]:
     if worth is None:
         return said
     said.append(
-        f"Its exact expected return at γ = {scene.now.settings.gamma:g} is {figure(worth.expected_return)}."
+        f"Its exact expected return at γ = {scene.now.settings.gamma:g} is {formatted(worth.expected_return)}."
     )
     if route.ending is Ending.ENDS and not route.is_certain:
         if worth.may_loop:
             said.append("A slip or a tie can lead it into a loop that never ends.")
         else:
             said.append(
-                f"Counting every slip, gust and tie, it takes {figure(worth.expected_steps)} steps on average."
+                f"Counting every slip, gust and tie, it takes {formatted(worth.expected_steps)} steps on average."
             )
     if worth.time_limit is TimeLimit.COUNTED:
         said.append(f"That counts {limit}. Values in cells do not.")

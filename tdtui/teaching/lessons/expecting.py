@@ -10,7 +10,7 @@ import numpy as np
 from tdtui.errors import TdtuiError, by_name, look_up, printable
 from tdtui.exact.route import Ending
 from tdtui.exact.solver import best_policy, policy_values
-from tdtui.number_format import figure
+from tdtui.number_format import formatted
 from tdtui.quantities import last_place, number, whole
 from tdtui.runs.curve import BUCKETS_A_DOUBLING
 from tdtui.runs.step import Step
@@ -100,7 +100,7 @@ QUANTITIES: dict[str, Callable[..., object]] = {
 def expect(session: Session, *words: str) -> None:
     """Stop with an error unless something is so, to the digits given"""
     is_second = bool(words) and words[0].lower() == "second"
-    if is_second and len(session.lineup.runs) < 2:
+    if is_second and len(session.group.runs) < 2:
         raise TdtuiError("there is no second learner. Put `compare` before this.")
     name, *rest = words[is_second:] or ["nothing"]
     read = look_up(name, QUANTITIES, "quantity")
@@ -109,7 +109,7 @@ def expect(session: Session, *words: str) -> None:
     if not found:
         raise TdtuiError(f"write `{' '.join(['expect', name, *needs, 'VALUE'])}`.")
     actual, (relation, claim) = (
-        read(Scene(session, session.lineup.runs[is_second]), *rest[: len(needs)]),
+        read(Scene(session, session.group.runs[is_second]), *rest[: len(needs)]),
         found.groups(),
     )
     if isinstance(actual, str) or claim.isalpha():
@@ -118,7 +118,10 @@ def expect(session: Session, *words: str) -> None:
         value, claimed = float(actual), number(claim, "the value")  # type: ignore[arg-type]
         # A half rounds away from zero, so that only one claim can hold.
         is_near = abs(value * (1 + 1e-9) - claimed) <= last_place(claim) or math.isclose(value, claimed)
-        holds, shown = {"<": value < claimed, ">": value > claimed}.get(relation, is_near), figure(value, 6)
+        holds, shown = (
+            {"<": value < claimed, ">": value > claimed}.get(relation, is_near),
+            formatted(value, 6),
+        )
     if not holds:
         what = " ".join([name, *rest[: len(needs)]])
         raise TdtuiError(printable(f"{what} is {shown}, not {found[0]}. Correct the claim."))

@@ -50,9 +50,9 @@ def _confined(call: Call, lesson: Lesson) -> Call:
 
 def _perform(session: Session, call: Call) -> None:
     """Counts the steps of every run, since a command can bring in new ones."""
-    first = {run: run.steps for run in session.lineup.runs}
+    first = {run: run.steps for run in session.group.runs}
     for _ in call.job(session):
-        for run in session.lineup.runs:
+        for run in session.group.runs:
             first[run] = min(first.get(run, run.steps), run.steps)
             if run.steps - first[run] > MOST_STEPS_A_COMMAND:
                 raise TdtuiError(f"this goes on for over {MOST_STEPS_A_COMMAND:,} steps. Ask for less.")
@@ -66,7 +66,7 @@ def _check_caption(slide: Slide) -> None:
         )
 
 
-def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, patient: bool = True) -> Session:
+def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, blocking: bool = True) -> Session:
     """A session at the lesson's first slide."""
     session, stages = Session([Run("cliff")]), []
     with at(lesson.name):
@@ -79,7 +79,7 @@ def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, patient: bo
                     for call in commands.parse(text):
                         _perform(session, _confined(call, lesson))
             stages.append(stage_of(session))
-    shown = Session([Run("cliff", compile=mode)], patient)
+    shown = Session([Run("cliff", compile=mode)], blocking)
     shown.presenter = Presenter(lesson, stages)
     show_slide(shown, 0)
     return shown

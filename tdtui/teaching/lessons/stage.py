@@ -8,7 +8,7 @@ from tdtui.kernel.compiler import Compile
 from tdtui.session.document import Document
 from tdtui.session.session import Session
 
-_RUNS = ("lineup", "put_aside")
+_RUNS = ("group", "paused_learners")
 _SHOWN = ("pace", "view", "panel", "selected", "manual", "editing", "phases", "quiz", "held")
 
 
@@ -20,7 +20,7 @@ def show_slide(session: Session, index: int) -> None:
     presenter = session.presenter
     assert presenter is not None
     if session.document.has_unsaved_edits:
-        session.shelf.put(session.learners)
+        session.undo_stack.put(session.learners)
     vars(session).update(_copied(presenter.stages[index], session.mode))
     presenter.index, presenter.is_off_script, session.notice = index, False, None
 
@@ -28,9 +28,9 @@ def show_slide(session: Session, index: int) -> None:
 def _copied(stage: dict[str, Any], mode: Compile) -> dict[str, Any]:
     copies = {"pace": copy(stage["pace"])}
     for name in filter(stage.get, _RUNS):
-        lineup = stage[name].forked(checkpoints=200)
+        group = stage[name].forked(checkpoints=200)
         # Without its path, the world can neither reload under the lecturer nor be saved over.
-        copies[name] = replace(lineup, document=Document(lineup.document.world, lineup.document.world))
-        for run in lineup.runs:
+        copies[name] = replace(group, document=Document(group.document.world, group.document.world))
+        for run in group.runs:
             run.learner.mode = mode
     return stage | copies
