@@ -10,8 +10,7 @@ from tdtui.world.gym.registration import register_envs
 if TYPE_CHECKING:
     from tdtui.exact.solver import Solution, solve
     from tdtui.experiments.experiment import Result, experiment
-    from tdtui.kernel.compiler import Compile
-    from tdtui.runs.run import Run
+    from tdtui.runs.run import Compile, Run
     from tdtui.runs.step import Step
     from tdtui.watching.env import CheckedEnv, WrongUpdate
     from tdtui.world.files.parse import parse_world
@@ -43,7 +42,7 @@ _HOMES = {
     "WrongUpdate": "watching.env",
     "Result": "experiments.experiment",
     "experiment": "experiments.experiment",
-    "Compile": "kernel.compiler",
+    "Compile": "runs.run",
     "Run": "runs.run",
     "Solution": "exact.solver",
     "Step": "runs.step",

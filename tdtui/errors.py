@@ -45,7 +45,7 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
 def suggestion(name: object, known: Iterable[str]) -> str:
     names = list(known)
     guess = nearest(name, names)
-    return f"Did you mean `{guess}`? " * bool(guess) + f"Choose from: {', '.join(names)}."
+    return (f"Did you mean `{guess}`? " if guess else "") + f"Choose from: {', '.join(names)}."
 
 
 def _letters(name: object) -> str:

@@ -1,64 +1,28 @@
 """What a run can be told. World files, flags, commands and the settings dialog all read this table."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from keyword import iskeyword
+from functools import partial
 from typing import Any, Final, Literal
 
-from tdtui.errors import TdtuiError, by_name, look_up
+from tdtui.algorithms.catalogue import ALGORITHMS
+from tdtui.algorithms.exploration.catalogue import EXPLORATIONS
+from tdtui.algorithms.exploration.record import Exploration
+from tdtui.algorithms.record import Algorithm, MemoryKind
+from tdtui.errors import TdtuiError, look_up
 from tdtui.quantities import fraction, number, whole
 
 ONE_OVER_N: Final = "1/N"
-_GREEK = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
-
-
-class Algorithm(StrEnum):
-    TD0 = "td0"
-    SARSA = "sarsa"
-    Q_LEARNING = "q-learning"
-    EXPECTED_SARSA = "expected-sarsa"
-    DOUBLE_Q = "double-q"
-    MONTE_CARLO = "monte-carlo"
-
-    @property
-    def label(self) -> str:
-        return _ALGORITHMS[self][0]
-
-    @property
-    def about(self) -> str:
-        return _ALGORITHMS[self][1]
-
-    @property
-    def learns_q(self) -> bool:
-        return self not in (Algorithm.TD0, Algorithm.MONTE_CARLO)
-
-
-_ALGORITHMS = {
-    Algorithm.TD0: ("TD(0)", "learns V of a fixed policy π"),
-    Algorithm.SARSA: ("SARSA", "learns Q of the ε-greedy policy that it follows"),
-    Algorithm.Q_LEARNING: ("Q-learning", "learns Q*, while acting ε-greedily"),
-    Algorithm.EXPECTED_SARSA: ("Expected SARSA", "SARSA, with the mean over a′ instead of a sample"),
-    Algorithm.DOUBLE_Q: ("Double Q", "Q-learning with two tables, free of the bias of max"),
-    Algorithm.MONTE_CARLO: ("Monte Carlo", "learns V of π from whole episodes"),
-}
-# The settings that extend an algorithm: their value when off, and the algorithms that they apply to.
-EXTENSIONS = {
-    "n_step": (1, (Algorithm.TD0, Algorithm.SARSA)),
-    "lambda_": (0.0, (Algorithm.TD0, Algorithm.SARSA, Algorithm.Q_LEARNING)),
-    "planning": (0, (Algorithm.Q_LEARNING,)),
-}
-PLAIN = {field: off for field, (off, _) in EXTENSIONS.items()}
+_GREEK = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ"}
+# The settings that extend an algorithm, with the value that turns each off.
+PLAIN = {"n-step": 1, "lambda": 0.0, "planning": 0}
 _WHY_NOT = {
-    "n_step": "other methods' returns would need off-policy corrections, or are whole episodes already",
-    "lambda_": "traces are defined here only for those",
+    "n-step": "other methods' returns would need off-policy corrections, or are whole episodes already",
+    "lambda": "traces are defined here only for those",
     "planning": "Dyna-Q replays remembered transitions through Q-learning's update",
 }
-
-
-class Traces(StrEnum):
-    ACCUMULATING = "accumulating"
-    REPLACING = "replacing"
+Read = Callable[[object, str], Any]
 
 
 class Policy(StrEnum):
@@ -70,27 +34,100 @@ class Policy(StrEnum):
     FROZEN = "frozen"
 
 
-POLICY_CHOICES = (Policy.RANDOM, Policy.OPTIMAL, Policy.WORLD)
+def _setting(
+    default: Any, read: Read, help: str, examples: Iterable[str] = (), restarts: bool = False
+) -> Any:
+    about = {"read": read, "help": help, "examples": tuple(examples), "restarts": restarts}
+    return field(default=default, metadata=about)
+
+
+def _choice(default: str, choices: Iterable[str], help: str = "") -> Any:
+    known = {choice: choice for choice in choices}
+    return _setting(
+        default, lambda value, name: look_up(value, known, name), help or ", ".join(known), known, True
+    )
+
+
+def _step_size(value: object, name: str) -> float | str:
+    return ONE_OVER_N if str(value).strip().upper() == ONE_OVER_N else fraction(value, name)
 
 
 @dataclass(frozen=True)
 class Settings:
-    algorithm: Algorithm = Algorithm.Q_LEARNING
-    alpha: float | Literal["1/N"] = 0.1
-    gamma: float = 0.95
-    epsilon: float = 0.1
-    initial_value: float = 0.0
-    seed: int = 0
-    policy: Policy = Policy.RANDOM
-    alpha_decay: float = 1.0
-    epsilon_decay: float = 1.0
-    epsilon_min: float = 0.0
-    n_step: int = 1
-    lambda_: float = 0.0
-    traces: Traces = Traces.ACCUMULATING
-    planning: int = 0
+    algorithm: str = _choice("q-learning", ALGORITHMS)
+    alpha: float | Literal["1/N"] = _setting(
+        0.1, _step_size, "step size α: 0 to 1, or 1/N", ["0.1", "0.5", "1/N"]
+    )
+    gamma: float = _setting(0.95, fraction, "discount γ: 0 to 1", ["0.9", "1"])
+    epsilon: float = _setting(0.1, fraction, "chance ε of exploring: 0 to 1", ["0", "0.1"])
+    initial_value: float = _setting(0.0, number, "what the table starts at", restarts=True)
+    seed: int = _setting(0, whole, "a whole number that fixes the run", restarts=True)
+    policy: Policy = _choice(
+        Policy.RANDOM, [Policy.RANDOM, Policy.OPTIMAL, Policy.WORLD], "for TD(0): random, optimal or world"
+    )
+    alpha_decay: float = _setting(1.0, fraction, "multiplies α after each episode", ["0.99", "1"])
+    epsilon_decay: float = _setting(1.0, fraction, "multiplies ε after each episode", ["0.99", "1"])
+    epsilon_min: float = _setting(0.0, fraction, "where a decaying ε stops")
+    n_step: int = _setting(
+        1, partial(whole, low=1, high=1000), "TD, SARSA: rewards in a return", ["1", "4"], True
+    )
+    lambda_: float = _setting(0.0, fraction, "TD, SARSA, Q: how slowly traces fade", ["0", "0.9"], True)
+    traces: str = _choice("accumulating", ["accumulating", "replacing"], "accumulating or replacing")
+    planning: int = _setting(
+        0, partial(whole, high=1000), "Q-learning: replays after a step", ["0", "10"], True
+    )
+    exploration: str = _choice("epsilon-greedy", EXPLORATIONS)
+    temperature: float = _setting(
+        1.0, partial(number, low=1e-6), "softmax's τ: higher explores more", ["0.1", "1"]
+    )
     # TD(0) and Monte Carlo explore only when they are given an ε. This keeps it for the other algorithms.
     control_epsilon: float = 0.1
+
+    @property
+    def method(self) -> Algorithm:
+        return ALGORITHMS[self.algorithm]
+
+    @property
+    def learns_q(self) -> bool:
+        return self.method.learns_q
+
+    @property
+    def way_of_exploring(self) -> Exploration:
+        """With no Q to choose by, a fixed policy can only mix in random actions."""
+        return EXPLORATIONS[self.exploration if self.learns_q else Settings.exploration]
+
+    @property
+    def level_setting(self) -> "Setting":
+        """The setting that says how much the agent explores."""
+        return find_setting(self.way_of_exploring.setting)
+
+    @property
+    def memory(self) -> MemoryKind:
+        kinds = {"n-step": MemoryKind.RETURNS, "lambda": MemoryKind.TRACES, "planning": MemoryKind.MODEL}
+        return next((kinds[name] for name in self._extensions()), self.method.memory)
+
+    @property
+    def label(self) -> str:
+        if self.planning:
+            return f"Dyna-{self.method.stem} ({self.planning})"
+        if self.lambda_:
+            return f"{self.method.stem}(λ={self.lambda_:g})"
+        return f"{self.n_step}-step {self.method.stem}" if self.n_step > 1 else self.method.label
+
+    @property
+    def shown_first(self) -> list["Setting"]:
+        """The settings that a header gives."""
+        names = ["alpha", "gamma"]
+        if self.learns_q or self.epsilon:
+            names.append(self.way_of_exploring.setting)
+        if not self.learns_q:
+            names.append("policy")
+        return list(map(find_setting, names))
+
+    @property
+    def final_epsilon(self) -> float:
+        """Where the schedule takes ε in the end."""
+        return self.epsilon if self.epsilon_decay == 1 else min(self.epsilon, self.epsilon_min)
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
         """A copy with `changes` read and checked. None leaves a setting as it is.
@@ -98,29 +135,31 @@ class Settings:
         An extension that isn't named is turned off if the new algorithm, or a named extension, rules it out.
         """
         given = [(find_setting(name), value) for name, value in changes.items() if value is not None]
-        values = {setting.field: setting.parse(value) for setting, value in given}
-        algorithm = values.get("algorithm", self.algorithm)
-        extends = any(values.get(field, off) != off for field, (off, _) in EXTENSIONS.items())
-        dropped: dict[str, Any] = {
-            field: off for field, (off, hosts) in EXTENSIONS.items() if extends or algorithm not in hosts
+        values = {setting.name: setting.parse(value) for setting, value in given}
+        method = ALGORITHMS[values.get("algorithm", self.algorithm)]
+        extends = any(values.get(name, off) != off for name, off in PLAIN.items())
+        dropped = {name: off for name, off in PLAIN.items() if extends or name not in method.extensions}
+        by_field: dict[str, Any] = {
+            find_setting(name).field: value for name, value in (dropped | values).items()
         }
         if "epsilon" in values:
-            values["control_epsilon"] = values["epsilon"]
-        elif algorithm.learns_q != self.algorithm.learns_q:
-            values["epsilon"] = self.control_epsilon if algorithm.learns_q else 0.0
-        changed = replace(self, **(dropped | values))
+            by_field["control_epsilon"] = values["epsilon"]
+        elif method.learns_q != self.learns_q:
+            by_field["epsilon"] = self.control_epsilon if method.learns_q else 0.0
+        changed = replace(self, **by_field)
         changed._check()
         return changed
 
+    def _extensions(self) -> list[str]:
+        return [name for name, off in PLAIN.items() if _BY_NAME[name].value(self) != off]
+
     def _check(self) -> None:
-        used = [field for field, (off, _) in EXTENSIONS.items() if getattr(self, field) != off]
-        names = [find_setting(field).name for field in used]
-        for field, name in zip(used, names, strict=True):
-            if self.algorithm not in (hosts := EXTENSIONS[field][1]):
-                raise TdtuiError(
-                    f"{name} needs {' or '.join(hosts)}, not {self.algorithm}: {_WHY_NOT[field]}."
-                )
-        if len(used) > 1:
+        names = self._extensions()
+        for name in names:
+            if name not in self.method.extensions:
+                hosts = " or ".join(each.name for each in ALGORITHMS.values() if name in each.extensions)
+                raise TdtuiError(f"{name} needs {hosts}, not {self.algorithm}: {_WHY_NOT[name]}.")
+        if len(names) > 1:
             raise TdtuiError(
                 f"{' and '.join(names)} are different ways to pass credit further back. Choose one."
             )
@@ -129,10 +168,21 @@ class Settings:
                 f"α = 1/N counts visits, and {names[0]} also updates without one. Give α a number."
             )
 
+    def why_absent(self, name: str) -> str | None:
+        """Why this learner has no such setting, whatever its other settings are."""
+        owner = next((each for each in EXPLORATIONS.values() if name.startswith(each.setting)), None)
+        if name == "policy" and self.learns_q:
+            return "it is what TD(0) evaluates, and the other algorithms learn their own. Use `-a td0`"
+        if not self.learns_q and (name == "exploration" or owner not in (None, self.way_of_exploring)):
+            return f"{self.method.label} follows a fixed policy. Give epsilon to make that explore"
+        if owner and owner is not self.way_of_exploring:
+            return f"the agent explores by {self.way_of_exploring.label}. Give exploration {owner.name}"
+        return None
+
     def why_unused(self, name: str) -> str | None:
         """Why the named setting makes no difference to this learner, if it makes none."""
-        if name == "policy" and self.algorithm.learns_q:
-            return "it is what TD(0) evaluates, and the other algorithms learn their own. Use `-a td0`"
+        if reason := self.why_absent(name):
+            return reason
         if name == "traces" and not self.lambda_:
             return "there are no traces while λ is 0. Give lambda too"
         if name == "alpha-decay" and self.alpha == ONE_OVER_N:
@@ -145,32 +195,18 @@ class Settings:
             return "ε is not above epsilon-min, so it can't decay. Raise epsilon"
         return None
 
-    @property
-    def label(self) -> str:
-        if self.planning:
-            return f"Dyna-Q ({self.planning})"
-        stem = {Algorithm.TD0: "TD", Algorithm.SARSA: "SARSA"}.get(self.algorithm, "Q")
-        if self.lambda_:
-            return f"{stem}(λ={self.lambda_:g})"
-        return f"{self.n_step}-step {stem}" if self.n_step > 1 else self.algorithm.label
-
-    @property
-    def final_epsilon(self) -> float:
-        """Where the schedule takes ε in the end."""
-        return self.epsilon if self.epsilon_decay == 1 else min(self.epsilon, self.epsilon_min)
-
 
 @dataclass(frozen=True)
 class Setting:
-    name: str
-    read: Callable[[object, str], Any]
+    field: str
+    read: Read
     help: str
-    restarts: bool = False
-    examples: tuple[str, ...] = ()
+    examples: tuple[str, ...]
+    restarts: bool
 
     @property
-    def field(self) -> str:
-        return self.name.replace("-", "_") + "_" * iskeyword(self.name)
+    def name(self) -> str:
+        return self.field.rstrip("_").replace("_", "-")
 
     @property
     def symbol(self) -> str:
@@ -179,66 +215,20 @@ class Setting:
     def parse(self, value: object) -> Any:
         return self.read(value, self.name)
 
+    def value(self, settings: Settings) -> Any:
+        return getattr(settings, self.field)
+
     def shown(self, settings: Settings) -> str:
-        return str(getattr(settings, self.field)).removesuffix(".0")
+        return str(self.value(settings)).removesuffix(".0")
 
 
-def _step_size(value: object, name: str) -> float | str:
-    return ONE_OVER_N if str(value).strip().upper() == ONE_OVER_N else fraction(value, name)
-
-
-SETTINGS = (
-    Setting(
-        "algorithm",
-        lambda value, name: look_up(value, by_name(Algorithm), name),
-        ", ".join(Algorithm),
-        restarts=True,
-        examples=tuple(Algorithm),
-    ),
-    Setting("alpha", _step_size, "step size α: 0 to 1, or 1/N", examples=("0.1", "0.5", ONE_OVER_N)),
-    Setting("gamma", fraction, "discount γ: 0 to 1", examples=("0.9", "1")),
-    Setting("epsilon", fraction, "chance ε of exploring: 0 to 1", examples=("0", "0.1")),
-    Setting("initial-value", number, "what the table starts at", restarts=True),
-    Setting("seed", whole, "a whole number that fixes the run", restarts=True),
-    Setting(
-        "policy",
-        lambda value, name: look_up(value, by_name(POLICY_CHOICES), name),
-        "for TD(0): random, optimal or world",
-        restarts=True,
-        examples=POLICY_CHOICES,
-    ),
-    Setting("alpha-decay", fraction, "multiplies α after each episode", examples=("0.99", "1")),
-    Setting("epsilon-decay", fraction, "multiplies ε after each episode", examples=("0.99", "1")),
-    Setting("epsilon-min", fraction, "where a decaying ε stops"),
-    Setting(
-        "n-step",
-        lambda value, name: whole(value, name, 1, 1000),
-        "TD, SARSA: rewards in a return",
-        restarts=True,
-        examples=("1", "4"),
-    ),
-    Setting("lambda", fraction, "TD, SARSA, Q: how slowly traces fade", restarts=True, examples=("0", "0.9")),
-    Setting(
-        "traces",
-        lambda value, name: look_up(value, by_name(Traces), name),
-        "accumulating or replacing",
-        restarts=True,
-        examples=tuple(Traces),
-    ),
-    Setting(
-        "planning",
-        lambda value, name: whole(value, name, 0, 1000),
-        "Q-learning: replays after a step",
-        restarts=True,
-        examples=("0", "10"),
-    ),
-)
+SETTINGS = tuple(Setting(each.name, **each.metadata) for each in fields(Settings) if each.metadata)
 _BY_NAME = {setting.name: setting for setting in SETTINGS}
-_BY_SYMBOL = {setting.symbol: setting for setting in SETTINGS}
+_BY_SPELLING = {spelling: setting for setting in SETTINGS for spelling in (setting.name, setting.symbol)}
 
 
 def find_setting(name: str) -> Setting:
-    return _BY_SYMBOL.get(name) or look_up(name, _BY_NAME, "setting")
+    return _BY_SPELLING.get(name) or look_up(name, _BY_NAME, "setting")
 
 
 def unused(names: Iterable[str], learners: Sequence[Settings]) -> list[str]:
@@ -252,10 +242,19 @@ def unused(names: Iterable[str], learners: Sequence[Settings]) -> list[str]:
 
 
 def differences(learners: Sequence[Settings]) -> list[str]:
-    return [each.name for each in SETTINGS if len({each.shown(settings) for settings in learners}) > 1]
+    """The settings that differ between those of the learners that have them."""
+
+    def values(setting: Setting) -> set[str]:
+        return {setting.shown(each) for each in learners if not each.why_absent(setting.name)}
+
+    return [setting.name for setting in SETTINGS if len(values(setting)) > 1]
 
 
 def label_among(settings: Settings, names: Iterable[str]) -> str:
     """The algorithm, and those of the named settings that its label doesn't give already."""
-    shown = [each for each in map(find_setting, names) if each.field not in ("algorithm", *EXTENSIONS)]
+    shown = (
+        find_setting(name)
+        for name in names
+        if name not in ("algorithm", *PLAIN) and not settings.why_absent(name)
+    )
     return " ".join([settings.label, *(f"{each.symbol} {each.shown(settings)}" for each in shown)])

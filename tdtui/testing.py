@@ -37,7 +37,7 @@ class AppDriver:
     async def settle(self) -> None:
         """Finish any command that is under way."""
         await self.pilot.pause(0)
-        while self.app.session.job is not None:
+        while self.app.session.work.job is not None:
             self.app.pump.work(0)
         self.app.board.redraw()
         await self.pilot.pause(0)

@@ -29,7 +29,7 @@ _FORMATS = {
         "PNG": "png",
         "JSON": "json",
         "a saved run": "tdtui",
-        "another format": "pdf doc docx odt rtf tex html htm xml xls xlsx ods tsv npy npz pkl parquet yaml yml "
+        "another format": "pdf doc docx odt rtf tex html htm xml xls xlsx ods tsv npy npz mat h5 pkl parquet yaml yml "
         "ipynb py jpg jpeg gif eps pptx zip gz",
     }.items()
     for ending in endings.split()

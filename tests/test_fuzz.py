@@ -53,8 +53,8 @@ def do(session, text):
     with suppress(TdtuiError):
         commands.start(session, text)
         for _ in range(30):
-            session.work(0.01)
-    session.interrupt()
+            session.work.carry_on(0.01)
+    session.work.interrupt()
 
 
 WORLDS = [

@@ -1,6 +1,8 @@
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -8,27 +10,54 @@ import pytest
 import tdtui
 
 PACKAGE = Path(tdtui.__file__).parent
-LAYERS = ["world", "learning", "teaching", "drawing", "ui", "cli"]
+LAYERS = [
+    *("algorithms", "settings", "world", "kernel", "exact", "runs", "experiments"),
+    *("session", "watching", "teaching", "drawing", "ui", "testing", "cli", "__main__"),
+]
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+    if path != PACKAGE / "__init__.py"
+}
 
 
 def imports(path):
+    """Those inside functions too."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
-            yield node.module
+            for alias in node.names:
+                name = f"{node.module}.{alias.name}"
+                yield name if name in MODULES else node.module
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_one_way(layer):
-    above = tuple(f"tdtui.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
-    found = [
-        (p.name, name)
-        for p in (PACKAGE / layer).rglob("*.py")
-        for name in imports(p)
-        if name.startswith(above)
-    ]
-    assert found == []
+GRAPH = {name: set(imports(path)) & set(MODULES) for name, path in MODULES.items()}
+
+
+def layer(module):
+    """Small modules at the top of the package, such as `errors`, lie under all the layers."""
+    name = module.split(".")[1]
+    return LAYERS.index(name) if name in LAYERS or (PACKAGE / name).is_dir() else -1
+
+
+def test_imports_point_one_way():
+    assert [(name, used) for name in GRAPH for used in GRAPH[name] if layer(used) > layer(name)] == []
+
+
+def test_no_imports_go_round_in_a_circle():
+    assert len(list(TopologicalSorter(GRAPH).static_order())) == len(MODULES)
+
+
+def test_only_runs_and_experiments_see_the_kernel():
+    def sees(name):
+        nodes = ast.walk(ast.parse(MODULES[name].read_text(encoding="utf-8")))
+        reads = (ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute))
+        return any(used.startswith("tdtui.kernel") for used in GRAPH[name]) or any(
+            re.search(r"(now|state|first)\.(tables|progress|log|memory)$", each) for each in reads
+        )
+
+    assert {name.split(".")[1] for name in GRAPH if sees(name)} == {"kernel", "runs", "experiments"}
 
 
 @pytest.mark.parametrize(

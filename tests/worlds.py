@@ -55,7 +55,7 @@ def worlds(**options):
 
 def same_run(first, second):
     a, b = first.now, second.now
-    assert a.position == b.position
+    assert a.progress == b.progress
     assert a.live_settings == b.live_settings
     for name, table in a.tables._asdict().items():
         assert table.tobytes() == getattr(b.tables, name).tobytes(), name

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tdtui.algorithms.rules import Update, nudge
-from tdtui.settings import Algorithm
+from tdtui.algorithms import q_learning, sarsa, td0
+from tdtui.algorithms.record import Algorithm, Update
+from tdtui.algorithms.rules import nudge
 
-CHECKABLE = (Algorithm.TD0, Algorithm.SARSA, Algorithm.Q_LEARNING)
+CHECKABLE = {each.name: each for each in (td0.ALGORITHM, sarsa.ALGORITHM, q_learning.ALGORITHM)}
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Problem:
         """The right update. There are several only when SARSA's a′ is not known."""
         if self.terminated:
             return [self.update(0.0)]
-        if self.algorithm is not Algorithm.SARSA:
+        if not self.algorithm.needs_next_action:
             return [self.update(max(self.row))]
         return [self.update(ahead) for a, ahead in enumerate(self.row) if self.next_action in (a, None)]
 
@@ -43,7 +44,7 @@ def mistakes(problem: Problem) -> Iterator[tuple[str, float]]:
                 "bootstrapping from a terminal: nothing follows the end, so the value ahead is 0",
                 problem.update(ahead).new,
             )
-    elif problem.algorithm is Algorithm.SARSA:
+    elif problem.algorithm.needs_next_action:
         yield (
             "max in SARSA: its target uses Q(s′,a′) of the action that comes next, not the best",
             problem.update(max(row)).new,
@@ -54,7 +55,7 @@ def mistakes(problem: Problem) -> Iterator[tuple[str, float]]:
                     "a′ drawn twice, or misread: the a′ in the update must be the one taken next",
                     problem.update(ahead).new,
                 )
-    elif problem.algorithm is Algorithm.Q_LEARNING:
+    elif problem.algorithm.learns_q:
         for ahead in row:
             yield (
                 "a′ in Q-learning: its target uses max Q(s′,·), whatever is done next",
@@ -95,11 +96,9 @@ def mistakes(problem: Problem) -> Iterator[tuple[str, float]]:
 
 
 def causes(problem: Problem, value: float, tolerance: float) -> list[str]:
-    """Every slip that would give `value`, and that would be a wrong answer here."""
+    """Every mistake that would give `value`, and that would be a wrong answer here."""
     rights = [right.new for right in problem.answers()]
     fitting = (
-        cause
-        for cause, slipped in mistakes(problem)
-        if abs(slipped - value) <= tolerance and slipped not in rights
+        cause for cause, wrong in mistakes(problem) if abs(wrong - value) <= tolerance and wrong not in rights
     )
     return list(dict.fromkeys(fitting))

@@ -28,7 +28,7 @@ def app(world: str, **flags: Any) -> None:
     """Open the app on a world or a saved run. The word `app` can be left out."""
     from tdtui.cli.launch import launch
     from tdtui.cli.opening import open_session
-    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Compile
 
     launch(*open_session(world, flags, Compile.IN_BACKGROUND), flags)
 
@@ -46,7 +46,7 @@ def compare(world: str, **flags: Any) -> None:
     """
     from tdtui.cli.launch import launch
     from tdtui.cli.opening import first_commands, session_of
-    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Compile
 
     opened = options.open_world(world, flags)
     for setting in SETTINGS:
@@ -75,7 +75,7 @@ def edit(file: str | None, **flags: Any) -> None:
     from tdtui.bundled import bundled_names
     from tdtui.cli.launch import launch
     from tdtui.cli.opening import session_of
-    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Compile
     from tdtui.textfile import check_format, check_writable, user_path
     from tdtui.world.edits import check_editable
     from tdtui.world.files.parse import parse_world

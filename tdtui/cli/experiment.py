@@ -42,6 +42,7 @@ def experiment(world: str, **flags: Any) -> None:
 
     Any setting can be repeated, or be a list: `-a sarsa -a q-learning --alpha 0.1,0.3,0.5`.
     """
+    from tdtui.exact.truth import has_target, why_no_target
     from tdtui.experiments.experiment import Experiment, combinations
     from tdtui.textfile import user_path
 
@@ -63,6 +64,9 @@ def experiment(world: str, **flags: Any) -> None:
     )
     output.print_notes(opened, max(each.gamma for each in learners))
 
+    for learner in learners if flags["metric"] == "error" else ():
+        if not has_target(learner):
+            raise TdtuiError(f"--metric error: {why_no_target(learner)} Use `--metric return`.")
     job = trial.running(flags["threads"] and whole(flags["threads"], "--threads", 1, 1024))
     is_whole = output.with_progress(job, lambda: (f"{counted(len(learners), 'learner')}", trial.progress))
     for learner, seed in trial.diverged.items():
@@ -95,9 +99,7 @@ def _report(name: str, results: Sequence["Result"], against: str | None, flags: 
     from tdtui.drawing.export.summary import chart_of, csv_rows, draw_summary
     from tdtui.textfile import user_path, writing
 
-    metric = flags["metric"] or (
-        "return" if any(each.settings.algorithm.learns_q for each in results) else "error"
-    )
+    metric = flags["metric"] or ("return" if any(each.settings.learns_q for each in results) else "error")
     theme, width = output.terminal_theme(flags["ascii"]), min(output.terminal_width(), 100)
     title = f"{name}: {counted(results[0].runs, 'run')} of {counted(int(results[0].episodes[-1]), 'episode')}"
     try:

@@ -19,7 +19,7 @@ from tdtui.quantities import counted
 @options.theme_options
 def lesson(name: str | None, check: bool, **flags: Any) -> None:
     """Give a lesson. With no NAME, list the bundled ones."""
-    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Compile
     from tdtui.teaching.lessons.parse import load_lesson
     from tdtui.teaching.lessons.rehearsal import rehearsed
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tdtui.cli import options
 from tdtui.errors import TdtuiError, at
-from tdtui.kernel.compiler import Compile
-from tdtui.runs.run import Run, opening
+from tdtui.runs.opening import opening
+from tdtui.runs.run import Compile, Run
 from tdtui.session.session import Session
 from tdtui.settings import SETTINGS, Settings
 from tdtui.textfile import user_path

@@ -53,11 +53,10 @@ def world_options(function: F) -> F:
 def setting_options(multiple: bool = False) -> Callable[[F], F]:
     return together(
         click.option(
-            *["-a"] * (setting.name == "algorithm"),
-            f"--{setting.name}",
+            *(["-a", "--algorithm"] if setting.name == "algorithm" else [f"--{setting.name}"]),
             setting.field,
             multiple=multiple,
-            metavar="NAME" if setting.name in ("algorithm", "policy") else "X",
+            metavar="NAME" if setting.name in ("algorithm", "policy", "exploration") else "X",
             help=f"{setting.help}.",
         )
         for setting in SETTINGS

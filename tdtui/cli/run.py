@@ -42,7 +42,7 @@ _WRITERS = {"save": "save", "values": "export values", "curve": "export curve"}
 def run(world: str, **flags: Any) -> None:
     """Learn without the app, and print the grid."""
     from tdtui.cli.opening import open_session
-    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Compile
     from tdtui.teaching import commands
     from tdtui.textfile import user_path
 
@@ -70,17 +70,19 @@ def run(world: str, **flags: Any) -> None:
     first += [f"transitions {shlex.quote(flags['transitions'])}"] if flags["transitions"] else []
 
     def progress() -> tuple[str, float | None]:
-        return f"episode {session.run.episodes:,}, step {session.run.steps:,}", session.progress
+        return f"episode {session.run.episodes:,}, step {session.run.steps:,}", session.work.progress
 
     is_whole = output.with_progress(_learning(session, first, limits, flags["do"]), progress)
-    session.interrupt()
-    session.stop_evaluating()
+    session.work.interrupt()
+    session.runs.stop_evaluating()
     if not is_whole:
         click.echo(f"Interrupted. This is the result after {counted(session.run.steps, 'step')}.", err=True)
     notice = session.notice
     try:
         for name in filter(flags.get, _WRITERS):
-            commands.do(session, f"{_WRITERS[name]} {shlex.quote(flags[name])}" + " force" * flags["force"])
+            commands.do(
+                session, f"{_WRITERS[name]} {shlex.quote(flags[name])}" + (" force" if flags["force"] else "")
+            )
         if flags["trace"] and not output.with_progress(
             _tracing(session, user_path(flags["trace"]), flags["force"]), progress
         ):
@@ -109,7 +111,7 @@ def _learning(
 
     def doing(text: str) -> Generator[None, None, None]:
         commands.start(session, text)
-        while session.work(0):
+        while session.work.carry_on(0):
             yield
 
     yield from doing("\n".join(first))
@@ -117,7 +119,7 @@ def _learning(
         run = session.run
         last_step, last_episode = run.limits(limits.get("steps"), limits.get("episodes"))
         for _ in session.group.seeking(last_step, last_episode) if 0 not in limits.values() else ():
-            session.progress = max(run.steps / last_step, run.episodes / last_episode)
+            session.work.progress = max(run.steps / last_step, run.episodes / last_episode)
             yield
     if last:
         with at("--do"):
@@ -135,7 +137,7 @@ def _tracing(session: "Session", path: Path, force: bool) -> Generator[None, Non
         writer.writerow(COLUMNS)
         for rows in trace_rows(session.run):
             writer.writerows(rows)
-            session.progress = rows[-1][0] / session.run.steps
+            session.work.progress = rows[-1][0] / session.run.steps
             yield
 
 
@@ -143,15 +145,15 @@ def _as_json(session: "Session") -> dict[str, object]:
     from tdtui.exact import arrays
 
     def one(run: "Run") -> dict[str, object]:
-        world, tables = run.world, run.now.tables
+        world, now = run.world, run.now
         return {
             "world": world.name,
             "settings": {each.field.rstrip("_"): getattr(run.settings, each.field) for each in SETTINGS},
             "steps": run.steps,
             "episodes": run.episodes,
-            "V": arrays.value_rows(world, tables.V),
-            "Q": arrays.q_rows(world, tables.Q) if run.now.learns_q else None,
-            "policy": arrays.policy_rows(world, tables.greedy),
+            "V": arrays.value_rows(world, now.V),
+            "Q": arrays.q_rows(world, now.Q) if run.now.learns_q else None,
+            "policy": arrays.policy_rows(world, now.arrows),
             **arrays.observation_rows(world),
         }
 

@@ -34,7 +34,7 @@ def shot(world: str, **flags: Any) -> None:
     from tdtui.drawing.grid.geometry import Viewport
     from tdtui.drawing.lines import text_of
     from tdtui.drawing.theme import Background, Theme, palette_for
-    from tdtui.kernel.compiler import Compile
+    from tdtui.runs.run import Compile
     from tdtui.teaching import commands
     from tdtui.textfile import check_writable, user_path, write_text
     from tdtui.ui.keys import hints

@@ -9,7 +9,6 @@ from tdtui.number_format import fitted, formatted, rate
 from tdtui.session.pace import Mode
 from tdtui.session.scene import Scene
 from tdtui.session.session import Session
-from tdtui.settings import ONE_OVER_N
 
 
 class Button(NamedTuple):
@@ -27,89 +26,83 @@ class Hint(NamedTuple):
 
 
 def _status(session: Session) -> str:
-    if session.job is not None:
-        return session.activity + ("" if session.progress is None else f" {session.progress:.0%}")
-    if session.pace.mode is not Mode.PAUSED:
-        return f"{session.pace.mode} {rate(session.pace.rate)}"
+    if session.work.job is not None:
+        return session.work.activity + (
+            "" if session.work.progress is None else f" {session.work.progress:.0%}"
+        )
+    if session.work.pace.mode is not Mode.PAUSED:
+        return f"{session.work.pace.mode} {rate(session.work.pace.rate)}"
     modes = {
-        "editing": session.editing,
-        "driving": session.manual,
-        "quiz": session.quiz,
-        "phases": session.phases,
+        "editing": session.shown.editing,
+        "driving": session.shown.manual,
+        "quiz": session.shown.quiz,
+        "phases": session.shown.phases,
     }
     return next((name for name, is_on in modes.items() if is_on), "paused")
 
 
 def _settings(scene: Scene, theme: Theme) -> Line:
-    settings = scene.now.live_settings
-    alpha = ONE_OVER_N if settings.alpha == ONE_OVER_N else formatted(settings.alpha, 3)
-    shown = {
-        "α": alpha + "↓" * (settings.alpha_decay < 1 and alpha != ONE_OVER_N),
-        "γ": formatted(settings.gamma, 6),
-        "ε": formatted(settings.epsilon, 3) + "↓" * (settings.final_epsilon < settings.epsilon),
-        "π": str(settings.policy),
-    }
-    if scene.now.learns_q:
-        del shown["π"]
-    elif not settings.epsilon:
-        del shown["ε"]
-    if scene.session.paused_learners:
+    if scene.session.is_evaluating:
         return [theme("greedy, learning off ", Foreground.KEY, Background.BAR)]
-    differing = scene.session.label(scene.run).split()
-    return [
-        part
-        for name, value in shown.items()
-        if name not in differing
-        for part in (
-            theme(f"{name} ", Foreground.DIM, Background.BAR),
-            theme(f"{value} ", background=Background.BAR),
-        )
-    ]
+    settings, line = scene.now.live_settings, []
+    decays = {"alpha": settings.alpha_decay < 1, "epsilon": settings.final_epsilon < settings.epsilon}
+    for setting in settings.shown_first:
+        value, symbol = setting.value(settings), "π" if setting.name == "policy" else setting.symbol
+        if not isinstance(value, str):
+            value = formatted(value, 6 if setting.name == "gamma" else 3) + (
+                "↓" if decays.get(setting.name) else ""
+            )
+        if symbol not in scene.label.split():
+            line += [
+                theme(f"{symbol} ", Foreground.DIM, Background.BAR),
+                theme(f"{value} ", background=Background.BAR),
+            ]
+    return line
+
+
+_SHOWN_IN_ORDER = ("world", "algorithm", "settings", "seed", "gap", "status", "episode", "step")
+_DROPPED_IN_ORDER = ("world", "episode", "step", "settings", "algorithm", "status")
 
 
 def header(scenes: Sequence[Scene], width: int, theme: Theme) -> list[Button]:
     scene, session = scenes[0], scenes[0].session
 
-    def text(words: str, foreground: Foreground = Foreground.TEXT) -> Line:
-        return [theme(words, foreground, Background.BAR)]
+    def button(words: str, key: str, foreground: Foreground = Foreground.TEXT) -> Button:
+        return Button([theme(words, foreground, Background.BAR)], key)
 
-    def counts(shown: Callable[[int], str]) -> dict[int, Button]:
+    def counts(shown: Callable[[int], str]) -> dict[str, Button]:
         return {
-            3: Button(text(f" episode {shown(scene.episode)} "), "g"),
-            4: Button(text(f" step {shown(scene.now.step)} "), "g"),
+            "episode": button(f" episode {shown(scene.episode)} ", "g"),
+            "step": button(f" step {shown(scene.now.step)} ", "g"),
         }
 
     def spare() -> int:
         return width - sum(width_of(part.line) for part in parts.values())
 
-    algorithm = scene.now.settings.label if len(scenes) == 1 else f"by {session.group.unit}"
-    # In their order on screen. When they don't fit, the lowest ranks go first.
+    algorithm, key = (
+        (scene.now.settings.label, "a") if len(scenes) == 1 else (f"by {session.group.unit}", "k")
+    )
+    is_active = session.work.is_busy or session.shown.manual
     parts = {
-        2: Button(text(f" {scene.world.name[:30]} ", Foreground.STRONG), "w"),
-        6: Button(text(f" {algorithm}  "), "a" if len(scenes) == 1 else "k"),
-        5: Button(_settings(scene, theme), "s"),
-        0: Button(text(f" seed {scene.now.settings.seed} ", Foreground.DIM), "s"),
-        9: Button([]),
-        7: Button(
-            text(
-                f" {_status(session)} ",
-                Foreground.KEY if session.is_busy or session.manual else Foreground.DIM,
-            ),
-            "p",
-        ),
+        "world": button(f" {scene.world.name[:30]} ", "w", Foreground.STRONG),
+        "algorithm": button(f" {algorithm}  ", key),
+        "settings": Button(_settings(scene, theme), "s"),
+        "seed": button(f" seed {scene.now.settings.seed} ", "s", Foreground.DIM),
+        "status": button(f" {_status(session)} ", "p", Foreground.KEY if is_active else Foreground.DIM),
         **counts("{:,}".format),
     }
     if spare() < 0:
-        del parts[0]
+        del parts["seed"]
     if spare() < 0:
         parts |= counts(lambda count: f"{count:,}" if count < 10_000 else fitted(count, 4))
-    if 0 < -spare() <= width_of(parts[2].line) - 7:
-        parts[2] = Button(fit(parts[2].line, width_of(parts[2].line) + spare(), theme), "w")
-    for rank in sorted(parts)[:-1]:
+    name = parts["world"].line
+    if 0 < -spare() <= width_of(name) - 7:
+        parts["world"] = Button(fit(name, width_of(name) + spare(), theme), "w")
+    for part in _DROPPED_IN_ORDER:
         if spare() < 0:
-            del parts[rank]
-    parts[9] = Button(text(" " * spare()))
-    return list(parts.values())
+            del parts[part]
+    parts["gap"] = button(" " * spare(), "")
+    return [parts[part] for part in _SHOWN_IN_ORDER if part in parts]
 
 
 def rule(title: str, width: int, theme: Theme) -> Line:

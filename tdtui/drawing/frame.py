@@ -7,13 +7,14 @@ from tdtui.drawing import bars, slide
 from tdtui.drawing.bars import Button, Hint
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.grid.grid import draw_grid, draw_legend, route_legend, shared_heat
-from tdtui.drawing.layout import Layout, arrange, arrange_slide
+from tdtui.drawing.layout import Layout, Wanted, arrange, arrange_slide
 from tdtui.drawing.lines import Box, Line, first_fitting, fit, width_of, wrap
 from tdtui.drawing.panels.panels import PANELS
 from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.session.group import Unit
 from tdtui.session.scene import Scene, scenes
-from tdtui.session.session import Notice, Panel, Session
+from tdtui.session.session import Notice, Session
+from tdtui.session.view_state import Panel
 from tdtui.session.views import View, view_of
 from tdtui.world.model import Position
 
@@ -40,7 +41,8 @@ class Frame:
         for button in buttons:
             boxes.append(Box(x, y, width_of(button.line), 1))
             self.put(boxes[-1], [button.line], is_fitted=True)
-            self.keys += [(boxes[-1], button.key)] * bool(button.key)
+            if button.key:
+                self.keys.append((boxes[-1], button.key))
             x += boxes[-1].width
         return boxes
 
@@ -90,12 +92,13 @@ def draw_frame(
     hints: Sequence[Hint],
 ) -> Frame:
     shown, view, presenter = scenes(session), view_of(session), session.presenter
-    focus = Panel.STEP if session.editing else session.panel
-    shape = (shown[0].world, view.per_action, len(shown), focus)
+    focus = Panel.STEP if session.shown.editing else session.shown.panel
+    wanted = Wanted(shown[0].world, view.per_action, len(shown), focus)
+    between_bars = max(height - 2, 3)
     if presenter and session.is_presenting:
         caption = slide.caption(presenter, presenter.index, width, theme)
         room = min(max(len(caption), slide.usual_caption_height(presenter, width, theme)), max(height - 5, 0))
-        frame = Frame(width, height, theme, arrange_slide(*shape, room, width, max(height - 2, 3)), viewports)
+        frame = Frame(width, height, theme, arrange_slide(wanted, room, width, between_bars), viewports)
         frame.put_bar(0, 0, slide.slide_header(presenter, shown[0], width, theme))
         for y, line in enumerate(caption[:room] + [[]] * (room - len(caption)), height - 1 - room):
             frame.put(
@@ -103,10 +106,8 @@ def draw_frame(
                 [fit([theme(" ", background=Background.BAR), *line], width, theme, Background.BAR)],
             )
     else:
-        step_height = 8 if shown[0].now.learns_q or shown[0].now.memory else 6
-        frame = Frame(
-            width, height, theme, arrange(*shape, step_height, width, max(height - 2, 3)), viewports
-        )
+        step_height = 8 if shown[0].now.learns_q or shown[0].now.settings.memory else 6
+        frame = Frame(width, height, theme, arrange(wanted, step_height, width, between_bars), viewports)
         frame.put_bar(0, 0, bars.header(shown, width, theme))
     _put_grids(frame, shown, view)
     _put_panels(frame, shown)
@@ -146,7 +147,7 @@ def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
                 )
                 frame.clear(box.y)
                 frame.put(Box(box.x, box.y, box.width, 1), [bars.rule(title, box.width, theme)])
-        elif index or shown[0].session.editing:
+        elif index or shown[0].session.shown.editing:
             frame.put_bar(box.x, box.y, [Button(bars.rule(title, box.width, theme), "tab")])
         elif len(parts := frame.put_bar(box.x, box.y, bars.timeline(title, shown[0], box.width, theme))) > 1:
             frame.track = parts[1]
@@ -155,12 +156,10 @@ def _put_panels(frame: Frame, shown: Sequence[Scene]) -> None:
 def _put_notice(frame: Frame, notice: Notice) -> None:
     """It covers the legend and the rule under it. Only a longer one grows up over the grid."""
     theme, background = frame.theme, Background.ERROR if notice.is_error else Background.NOTICE
-    lines = wrap([theme(notice.text, Foreground.STRONG, background)], frame.width - 2)[
-        : max(frame.height - 2, 1)
-    ]
-    for y, line in enumerate(
-        lines, max(min(frame.layout.legend.y + (len(lines) > 1), frame.height - 2) + 1 - len(lines), 0)
-    ):
+    lowest = max(frame.height - 2, 1)
+    lines = wrap([theme(notice.text, Foreground.STRONG, background)], frame.width - 2)[:lowest]
+    bottom = min(frame.layout.legend.y + min(len(lines) - 1, 1), frame.height - 2)
+    for y, line in enumerate(lines, max(bottom + 1 - len(lines), 0)):
         frame.clear(y)
         frame.put(
             Box(0, y, frame.width, 1),
@@ -171,7 +170,7 @@ def _put_notice(frame: Frame, notice: Notice) -> None:
 def _caption(scene: Scene, view: View, width: int, theme: Theme) -> Line:
     """Of one of two grids: its learner, and its own route or target."""
     is_by_episode = scene.session.group.unit is Unit.EPISODE
-    name = theme(f" {scene.session.label(scene.run)}  ", Foreground.STRONG)
+    name = theme(f" {scene.label}  ", Foreground.STRONG)
     count = theme(
         f"step {scene.now.step:,}  " if is_by_episode else f"episode {scene.episode:,}  ", Foreground.DIM
     )

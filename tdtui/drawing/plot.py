@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.drawing.lines import Line, width_of
 from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.number_format import fitted
-from tdtui.world.mdp import Floats, Ints
+from tdtui.world.mdp import Flags, Floats, Ints
 
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _AXIS = 7
+_BAND = -1  # in place of the number of a line
 # Past these, the axis is logarithmic, or the learning would be squeezed into the first column.
 LOG_FROM = {"episode": 5_000, "step": 500_000}
 # Lines differ in their glyph as well as their colour. It marks all but the first, here and there.
@@ -63,22 +65,79 @@ def value_range(series: Sequence[Series]) -> tuple[float, float, bool]:
     return float(floor if clipped else low), float(high), clipped
 
 
-def _trace(
-    each: Series, x_range: tuple[float, float], low: float, high: float, shape: tuple[int, int], joined: bool
-) -> Ints:
-    """[row, column]: 1 where the line passes."""
+class Axes(NamedTuple):
+    left: float
+    right: float
+    low: float
+    high: float
+    is_log: bool
+
+    def passes(self, line: Series, shape: tuple[int, int], joined: bool) -> Flags:
+        """[row, column]: where the line passes. `joined` fills the gaps of a steep one."""
+        rows, columns = shape
+        x, ends = (
+            np.log(np.maximum(each, 1)) if self.is_log else each for each in (line.x, np.array(self[:2]))
+        )
+        grid, share = np.linspace(ends[0], ends[1], columns), np.full(columns, 0.5)
+        inside = (grid >= x[0] - (grid[-1] - grid[0]) / columns) & (grid <= x[-1])
+        if self.high > self.low:
+            share = (np.interp(grid, x, line.y) - self.low) / (self.high - self.low)
+        row = ((1 - share.clip(0, 1)) * (rows - 1)).round()
+        before = np.concatenate([row[:1], row[:-1]]) if joined else row
+        before = before + np.sign(row - before)
+        levels = np.arange(rows)[:, None]
+        passes: Flags = inside & (levels >= np.minimum(row, before)) & (levels <= np.maximum(row, before))
+        return passes
+
+
+def _glyphs(
+    shown: Sequence[tuple[int, Series]], axes: Axes, shape: tuple[int, int], theme: Theme
+) -> tuple[Ints, Ints]:
+    """[row, column]: the character, and the number of the line that it belongs to."""
     rows, columns = shape
-    grid = np.linspace(*x_range, columns)
-    inside = (grid >= each.x[0] - (grid[-1] - grid[0]) / columns) & (grid <= each.x[-1])
-    share = (np.interp(grid, each.x, each.y) - low) / (high - low) if high > low else np.full(columns, 0.5)
-    row = ((1 - share.clip(0, 1)) * (rows - 1)).round()
-    before = np.concatenate([row[:1], row[:-1]]) if joined else row
-    before = before + np.sign(row - before)
-    levels = np.arange(rows)[:, None]
-    passes: Ints = (
-        inside & (levels >= np.minimum(row, before)) & (levels <= np.maximum(row, before))
-    ).astype(int)
-    return passes
+    glyphs, owners = np.full(shape, ord(" ")), np.zeros(shape, int)
+    for index, each in reversed(shown):
+        mark = ord(theme.spelt(GLYPHS[index % len(GLYPHS)]))
+        marked = axes.passes(each, shape, joined=False)
+        drawn, glyph = marked, np.full(shape, mark)
+        if not theme.ascii:
+            dots = axes.passes(each, (rows * 4, columns * 2), joined=True).reshape(rows, 4, columns, 2)
+            pattern = np.einsum("ricj,ij->rc", dots, _BRAILLE_DOTS)
+            marked &= (np.arange(columns) % 8 == (2 * index) % 8) & (index > 0)
+            drawn, glyph = (pattern > 0) | marked, np.where(marked, mark, 0x2800 + pattern)
+        # Where two lines meet they take turns, so that neither hides the other.
+        drawn &= (glyphs == ord(" ")) | (np.arange(columns) % 2 == 0)
+        glyphs, owners = np.where(drawn, glyph, glyphs), np.where(drawn, index, owners)
+    return glyphs, owners
+
+
+def _row(glyphs: Ints, owners: Ints, in_band: Flags, theme: Theme) -> Line:
+    text = "".join(map(chr, glyphs.tolist()))
+    edges = [0, *(np.flatnonzero(np.diff(owners) | np.diff(in_band)) + 1).tolist(), len(text)]
+    return [
+        theme(
+            text[start:end],
+            Foreground.FAINT if owners[start] == _BAND else LINE_COLOURS[owners[start] % len(LINE_COLOURS)],
+            Background.NOTICE if in_band[start] and theme.palette else Background.PAGE,
+        )
+        for start, end in pairwise(edges)
+    ]
+
+
+def _x_axis(first: str, keyed: Sequence[Series], last: str, width: int, theme: Theme) -> Line:
+    first, key = f"{' ' * (_AXIS + 1)}{first}  ", key_of(keyed, theme)
+    if key and len(first) + width_of(key) + len(last) > width:
+        # Keep only the words that tell the lines apart.
+        shared = set.intersection(*(set(each.label.split()) for each in keyed)) - {"seed", "α", "γ", "ε", "τ"}
+        brief = [
+            (each, " ".join(word for word in each.label.split() if word not in shared)) for each in keyed
+        ]
+        key = key_of([replace(each, label=label or each.label) for each, label in brief], theme)
+    return [
+        theme(first, Foreground.DIM),
+        *key,
+        theme(last.rjust(width - len(first) - width_of(key)), Foreground.DIM),
+    ]
 
 
 def draw_plot(
@@ -87,82 +146,37 @@ def draw_plot(
     width: int,
     height: int,
     theme: Theme,
-    band: tuple[Series, Series] | None = None,
+    band: Sequence[Series] = (),
     has_key: bool = True,
 ) -> list[Line]:
+    """`band` is a lower and an upper edge, with shading between them."""
     shown = [(index, each) for index, each in enumerate(series) if len(each.x) and np.isfinite(each.y).all()]
-    rows, columns = height - 1, width - _AXIS - 1
+    rows, columns = shape = height - 1, width - _AXIS - 1
     if not shown or rows < 1 or columns < 8:
         return []
-    x_range = min(float(each.x[0]) for _, each in shown), max(float(each.x[-1]) for _, each in shown)
-    ends = _x_label(x_range[0]), f"{x_name} {_x_label(x_range[1])}"
-    if x_range[1] > LOG_FROM.get(x_name, np.inf):
-        shown = [(index, replace(each, x=np.log(np.maximum(each.x, 1)))) for index, each in shown]
-        x_range, ends = (np.log(max(x_range[0], 1)), np.log(x_range[1])), (ends[0], f"log scale, {ends[1]}")
-        band = band and tuple(replace(edge, x=np.log(edge.x)) for edge in band)  # type: ignore[assignment]
-    low, high, clipped = value_range([*(each for _, each in shown), *(band or ())])
-    glyphs = np.full((rows, columns), ord(" "))
-    owners = np.zeros((rows, columns), int)
-    for index, each in reversed(shown):
-        mark = ord(theme.spelt(GLYPHS[index % len(GLYPHS)]))
-        marked = _trace(each, x_range, low, high, (rows, columns), False) > 0
-        if theme.ascii:
-            drawn, glyph = marked, np.full((rows, columns), mark)
-        else:
-            dots = _trace(each, x_range, low, high, (rows * 4, columns * 2), True).reshape(
-                rows, 4, columns, 2
-            )
-            pattern = np.einsum("ricj,ij->rc", dots, _BRAILLE_DOTS)
-            marked &= (np.arange(columns) % 8 == (2 * index) % 8) & (index > 0)
-            drawn, glyph = (pattern > 0) | marked, np.where(marked, mark, 0x2800 + pattern)
-        # Where two lines meet they take turns, so that neither hides the other.
-        drawn &= (glyphs == ord(" ")) | (np.arange(columns) % 2 == 0)
-        glyphs, owners = np.where(drawn, glyph, glyphs), np.where(drawn, index, owners)
-    inside = np.zeros((rows, columns), bool)
+    left, right = min(float(each.x[0]) for _, each in shown), max(float(each.x[-1]) for _, each in shown)
+    low, high, is_clipped = value_range([*(each for _, each in shown), *band])
+    axes = Axes(left, right, low, high, is_log=right > LOG_FROM.get(x_name, np.inf))
+    glyphs, owners = _glyphs(shown, axes, shape, theme)
+    in_band = np.zeros(shape, bool)
     if band:
-        low_edge, high_edge = (
-            _trace(edge, x_range, low, high, (rows, columns), False).argmax(axis=0) for edge in band
-        )
-        inside = (np.arange(rows)[:, None] >= high_edge) & (np.arange(rows)[:, None] <= low_edge)
-        glyphs = np.where(inside & (glyphs == ord(" ")), ord(theme.either("░", ":")), glyphs)
-        owners = np.where(glyphs == ord(theme.either("░", ":")), -1, owners)
-    labels = {rows - 1: theme.either("≤", "<") * clipped + fitted(low, 5), 0: fitted(high, 5)}
+        bottom, top = (axes.passes(edge, shape, joined=False).argmax(axis=0) for edge in band)
+        in_band = (np.arange(rows)[:, None] >= top) & (np.arange(rows)[:, None] <= bottom)
+        is_free = in_band & (glyphs == ord(" "))
+        glyphs[is_free], owners[is_free] = ord(theme.either("░", ":")), _BAND
+    labels = {rows - 1: (theme.either("≤", "<") if is_clipped else "") + fitted(low, 5), 0: fitted(high, 5)}
     if high == low:
         labels = {round((rows - 1) / 2): fitted(high, 5)}
-    lines = []
-    for row in range(rows):
-        text = "".join(map(chr, glyphs[row].tolist()))
-        edges = [0, *(np.flatnonzero(np.diff(2 * owners[row] + inside[row])) + 1).tolist(), columns]
-        runs = (
-            theme(
-                text[a:b],
-                Foreground.FAINT if owners[row, a] < 0 else LINE_COLOURS[owners[row, a] % len(LINE_COLOURS)],
-                Background.NOTICE if inside[row, a] and theme.palette else Background.PAGE,
-            )
-            for a, b in pairwise(edges)
-        )
-        lines.append(
-            [
-                theme(labels.get(row, "").rjust(_AXIS - 1), Foreground.DIM),
-                theme(" │", Foreground.FAINT),
-                *runs,
-            ]
-        )
-    first, last = theme(f"{' ' * (_AXIS + 1)}{ends[0]}  ", Foreground.DIM), ends[1]
-    key = key_of(series, theme) * has_key
-    if len(first.text) + width_of(key) + len(last) > width:
-        # Keep only the words that tell the lines apart.
-        shared = set.intersection(*(set(each.label.split()) for each in series)) - {"seed", "α", "γ", "ε"}
-        brief = (
-            " ".join(word for word in each.label.split() if word not in shared) or each.label
-            for each in series
-        )
-        key = (
-            key_of([replace(each, label=label) for each, label in zip(series, brief, strict=True)], theme)
-            * has_key
-        )
-    spare = width - len(first.text) - len(last) - width_of(key)
-    return [*lines, [first, *key, theme(" " * max(spare, 0) + last, Foreground.DIM)]]
+    lines = [
+        [
+            theme(labels.get(row, "").rjust(_AXIS - 1), Foreground.DIM),
+            theme(" │", Foreground.FAINT),
+            *_row(glyphs[row], owners[row], in_band[row], theme),
+        ]
+        for row in range(rows)
+    ]
+    last = f"{'log scale, ' if axes.is_log else ''}{x_name} {_x_label(right)}"
+    return [*lines, _x_axis(_x_label(left), series if has_key else [], last, width, theme)]
 
 
 def sparkline(x: Sequence[float], y: Sequence[float], width: int) -> str:

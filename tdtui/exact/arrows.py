@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tdtui.kernel.watch import TIE_TOLERANCE
-from tdtui.world.mdp import Flags, Floats, Ints, Mdp
+from tdtui.world.mdp import TIE_TOLERANCE, Flags, Floats, Ints, Mdp
 
 
 def to_bits(chosen: Flags) -> Ints:

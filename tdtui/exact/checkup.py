@@ -10,9 +10,8 @@ from tdtui.exact.arrows import chances
 from tdtui.exact.episodes import mean_episode
 from tdtui.exact.solver import best_policy
 from tdtui.quantities import counted
-from tdtui.session.wording.narration import meaning
 from tdtui.world import events
-from tdtui.world.cells import Kind
+from tdtui.world.cells import Kind, meaning
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import rules_of
 from tdtui.world.mdp import Flags, Floats
@@ -29,11 +28,12 @@ def description(world: World) -> list[str]:
         ]
     moves = rules_of(world)["moves"]
     rules = [f"{moves} moves", f"step reward {world.step_reward:g}"]
-    rules += [f"bump reward {world.bump_reward:g}"] * (world.bump_reward != world.step_reward)
-    rules += [f"slip {world.slip:.4g} to {'any other move' if world.slip_to_any else 'the sides'}"] * bool(
-        world.slip
-    )
-    rules += [f"wind {' '.join(map(str, world.wind))}{' with gusts' * world.gusts}"] * any(world.wind)
+    if world.bump_reward != world.step_reward:
+        rules.append(f"bump reward {world.bump_reward:g}")
+    if world.slip:
+        rules.append(f"slip {world.slip:.4g} to {'any other move' if world.slip_to_any else 'the sides'}")
+    if any(world.wind):
+        rules.append(f"wind {' '.join(map(str, world.wind))}{' with gusts' if world.gusts else ''}")
     rules += [f"time limit {world.max_steps:,}"]
     settings = world.settings
     return [

@@ -1,6 +1,6 @@
 """The way that a greedy agent would go from the start."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from tdtui.exact.arrows import chances
 from tdtui.exact.episodes import MeanEpisode, mean_episode
-from tdtui.runs.state import RunState
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
+from tdtui.world.mdp import Floats, Ints, Mdp
 from tdtui.world.model import World
 
 
@@ -29,26 +29,23 @@ class Route:
     is_certain: bool  # no slip, gust or tie can take the agent another way
 
 
-def greedy_route(now: RunState, most_states: int) -> Route:
+def greedy_route(mdp: Mdp, start: int, greedy: Callable[[Ints], Ints], V: Floats, most_states: int) -> Route:
     """Follows the likeliest outcomes. It takes a less likely one only where those never end."""
-    start, mdp = now.position.start, now.mdp
     certain = not mdp.is_random
 
     def ways(s: int) -> Iterator[tuple[int, int, int]]:
         nonlocal certain
-        bits = int(now.greedy(np.array([s]))[0])
+        bits = int(greedy(np.array([s]))[0])
         certain &= bits & (bits - 1) == 0
         for a in range(mdp.action_count[s]):
             if bits >> a & 1:
                 outcomes = mdp.outcomes(s, a)
-                outcomes.sort(
-                    key=lambda o: (-round(o.probability, 9), -o.reward - now.tables.V[o.next_state])
-                )
+                outcomes.sort(key=lambda o: (-round(o.probability, 9), -o.reward - V[o.next_state]))
                 yield from ((a, outcome.next_state, outcome.events) for outcome in outcomes)
 
     def is_undecided(s: int) -> bool:
         count = int(mdp.action_count[s])
-        if now.greedy(np.array([s]))[0] != (1 << count) - 1:
+        if greedy(np.array([s]))[0] != (1 << count) - 1:
             return False
         # Where every action does the same, as at a teleport, there is nothing to decide.
         return any((table[s, :count] != table[s, 0]).any() for table in (mdp.next_state, mdp.reward))

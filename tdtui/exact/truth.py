@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tdtui.algorithms.record import Aim
 from tdtui.exact.arrows import chances
 from tdtui.exact.solver import Solution, best_policy, policy_values
-from tdtui.runs.state import RunState
-from tdtui.settings import Algorithm
+from tdtui.settings import Settings
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.mdp import Flags, Floats, Ints
@@ -23,16 +22,10 @@ class Target:
 
     world: World
     gamma: float
-    on_policy: bool
-    epsilon: float
-    samples_next_action: bool
-    policy: bytes | None
-
-    @property
-    def name(self) -> str:
-        if self.policy is not None:
-            return f"V of π, exploring at ε = {self.epsilon:.3g}" if self.epsilon else "V of π"
-        return f"the best ε-greedy Q at ε = {self.epsilon:.3g}" if self.on_policy else "Q*"
+    name: str
+    epsilon: float = 0.0
+    samples_next_action: bool = False
+    policy: bytes | None = None
 
     def solve(self) -> "ExactAnswer":
         if self.policy is None:
@@ -42,15 +35,32 @@ class Target:
         )
 
 
-def target_of(now: RunState) -> Target:
-    settings = now.live_settings
-    is_sarsa = settings.algorithm is Algorithm.SARSA
-    if not now.learns_q:
-        policy = (now.tables.greedy * now.world.acts).tobytes()
-        return Target(now.world, settings.gamma, True, settings.final_epsilon, False, policy)
-    on_policy = is_sarsa or settings.algorithm is Algorithm.EXPECTED_SARSA
+def target_of(world: World, settings: Settings, arrows: Ints) -> Target | None:
+    """None where the solver can't say. `arrows` are those of π, for an algorithm that is given one."""
+    aim, gamma, epsilon = settings.method.aim, settings.gamma, settings.final_epsilon
+    if not has_target(settings):
+        return None
+    if aim is Aim.OPTIMAL:
+        return Target(world, gamma, "Q*")
+    if aim is Aim.FIXED_POLICY:
+        name = f"V of π, exploring at ε = {epsilon:.3g}" if epsilon else "V of π"
+        return Target(world, gamma, name, epsilon, policy=np.where(world.acts, arrows, 0).tobytes())
     return Target(
-        now.world, settings.gamma, on_policy, settings.final_epsilon if on_policy else 0.0, is_sarsa, None
+        world, gamma, f"the best ε-greedy Q at ε = {epsilon:.3g}", epsilon, settings.method.needs_next_action
+    )
+
+
+def has_target(settings: Settings) -> bool:
+    aim = settings.method.aim
+    return settings.way_of_exploring.has_exact_target if aim is Aim.BEST_EXPLORING else aim is not Aim.UNKNOWN
+
+
+def why_no_target(settings: Settings) -> str:
+    if settings.method.aim is Aim.UNKNOWN:
+        return f"{settings.label} has no exact target that tdtui can work out."
+    return (
+        f"{settings.label} with {settings.way_of_exploring.label} has no exact target: its values depend on "
+        "how it explores, which depends on those values. It can settle in more than one place."
     )
 
 
@@ -62,23 +72,18 @@ class ExactAnswer:
         reachable = fewest_steps(mdp, self._taken) < exact.world.max_steps
         # States that the agent can't reach are never learnt, and infinite values have no finite error.
         self.judged = np.flatnonzero(reachable & exact.world.acts & np.isfinite(exact.values))
-        self._errors: WeakKeyDictionary[RunState, float] = WeakKeyDictionary()
 
-    def error(self, now: RunState) -> float:
+    def error(self, V: Floats) -> float:
         """The root mean square of learnt V minus exact V."""
         if not len(self.judged):
             return np.nan
-        return float(np.sqrt(np.mean((now.tables.V[self.judged] - self.exact.values[self.judged]) ** 2)))
+        return float(np.sqrt(np.mean((V[self.judged] - self.exact.values[self.judged]) ** 2)))
 
-    def past_error(self, checkpoint: RunState) -> float:
-        if checkpoint not in self._errors:
-            self._errors[checkpoint] = self.error(checkpoint)
-        return self._errors[checkpoint]
-
-    def is_wrong(self, now: RunState, states: Ints) -> Flags:
-        """Visited states with a greedy arrow that the exact values don't have."""
-        visited = now.tables.visits[states].any(axis=1) & np.isfinite(self.exact.values[states])
-        wrong: Flags = visited & (now.greedy(states) & ~self.exact.greedy[states] != 0)
+    def is_wrong(self, states: Ints, greedy: Ints, visited: Flags) -> Flags:
+        """For each of these states, whether it was visited and has a greedy arrow that the exact values don't have."""
+        wrong: Flags = (
+            visited & np.isfinite(self.exact.values[states]) & (greedy & ~self.exact.greedy[states] != 0)
+        )
         return wrong
 
     @cached_property

@@ -15,12 +15,13 @@ from tdtui.errors import TdtuiError
 from tdtui.exact.truth import ExactAnswer, Target, target_of
 from tdtui.experiments.tally import Estimate, Tally
 from tdtui.jobs import Job, awaited, finish, in_background
-from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import DIVERGED, Tables
+from tdtui.kernel.watch import DIVERGED
 from tdtui.quantities import whole
 from tdtui.runs.loop_source import LoopSource
-from tdtui.runs.run import FOREVER, opening
-from tdtui.runs.state import RunState, first_state
+from tdtui.runs.opening import first_state, opening
+from tdtui.runs.run import FOREVER, Compile
+from tdtui.runs.source import Request
+from tdtui.runs.state import RunState, with_arrays
 from tdtui.settings import Settings, differences, label_among, unused
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints
@@ -78,38 +79,44 @@ class Experiment:
         self.is_stopped = False
         self._sizes = np.diff(self.ends, prepend=0)
         self._tallies: dict[Settings, Tally] = {}
-        self._openings: dict[Settings, tuple[RunState, ExactAnswer]] = {}
+        self._openings: dict[Settings, tuple[RunState, ExactAnswer | None]] = {}
+        self._steps_a_run: dict[Settings, int] = {}
 
     @property
     def progress(self) -> float:
         return sum(tally.count for tally in self._tallies.values()) / (self.runs * len(self.learners))
 
     def prepare(self) -> None:
-        """Solve for each target, while the compiler loads."""
-        truths: dict[Target, ExactAnswer] = {}
+        """Solve for each target."""
+        answers: dict[Target | None, ExactAnswer | None] = {None: None}
         for settings in self.learners:
             first = opening(self.world, settings)
-            LoopSource(first, Compile.AT_ONCE).prepare()
-            target = target_of(first)
-            truths[target] = truths.get(target) or target.solve()
-            self._openings[settings] = first, truths[target]
+            target = target_of(self.world, settings, first.arrows)
+            if target and target not in answers:
+                answers[target] = target.solve()
+            self._openings[settings] = first, answers[target]
 
     def curves(self, settings: Settings, seed: int, most_steps: int = FOREVER) -> Floats | None:
         """[metric, point] for one run, or None if it was cut short."""
-        first, truth = self._openings[settings]
-        tables = Tables._make(table.copy() for table in first.tables)
-        run_state = first_state(self.world, replace(settings, seed=seed), tables, self.ends)
-        errors = np.full(len(self.ends), np.nan)
-        log = run_state.log._replace(
-            bucket_errors=errors, judged=truth.judged, exact=truth.exact.values[truth.judged]
+        opened, answer = self._openings[settings]
+        first = first_state(
+            self.world, replace(settings, seed=seed), with_arrays(opened.tables, np.copy), self.ends
         )
-        learner, episodes = LoopSource(replace(run_state, log=log), Compile.AT_ONCE), int(self.ends[-1])
-        while learner.position.episodes < episodes:
-            if self.is_stopped or learner.position.step > most_steps:
+        errors, log = np.full(len(self.ends), np.nan), first.log
+        if answer:
+            log = log._replace(
+                bucket_errors=errors, judged=answer.judged, exact=answer.exact.values[answer.judged]
+            )
+        source, episodes = LoopSource(replace(first, log=log)), int(self.ends[-1])
+        # The steps still to come for this learner, to judge by its last run.
+        wanted = self._steps_a_run.get(settings, episodes) * (self.runs - (seed - settings.seed))
+        while source.now.episodes < episodes:
+            if self.is_stopped or source.now.step > most_steps:
                 return None
-            if learner.burst(FOREVER, episodes, None, None, 0) == DIVERGED:
+            if source.advance(Request(FOREVER, episodes, wanted, Compile.WHEN_WORTH_IT)) == DIVERGED:
                 self.diverged[settings] = min(seed, self.diverged.get(settings, seed))
                 return None
+        self._steps_a_run[settings] = source.now.step
         steps = log.bucket_steps.astype(float)
         steps[1:] -= log.bucket_steps[:-1]
         return np.array([log.bucket_returns / self._sizes, steps / self._sizes, errors])
@@ -118,7 +125,7 @@ class Experiment:
         found = [curves for seed in seeds if (curves := self.curves(settings, seed)) is not None]
         if not found:
             return None
-        rows, late = np.array(found), self._sizes * (self.ends > 0.8 * self.ends[-1])
+        rows, late = np.array(found), np.where(self.ends > 0.8 * self.ends[-1], self._sizes, 0)
         means = [
             (rows * weights).sum(axis=2, keepdims=True) / weights.sum() for weights in (self._sizes, late)
         ]

@@ -34,7 +34,7 @@ def typical(world: World, settings: Settings, episodes: int, most_steps: int) ->
     if own is None or not len(curves):
         return "These runs diverge, or their episodes take too long to repeat a hundred times."
     metric = "return"
-    if not settings.algorithm.learns_q:
+    if not settings.learns_q:
         metric = "error"
     elif np.ptp(curves[:, 0]) == 0 and curves[0, 0, 0] > 0:
         metric = "length"  # Every episode wins the same prize, so only its length tells them apart.

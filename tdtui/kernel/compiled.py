@@ -1,79 +1,135 @@
 """Compiles the kernel's own functions with Numba. No other module imports Numba."""
 
 import inspect
+import os
+import pickle
 import sys
-from collections.abc import Callable
-from hashlib import sha256
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
+from unittest.mock import patch
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
-from tdtui import kernel
-from tdtui.algorithms import rules, variant_rules
-from tdtui.kernel import choice, loop, remember, watch
-from tdtui.kernel import tables as learn
-from tdtui.kernel.data import Method
+from tdtui.algorithms import rules
+from tdtui.algorithms.exploration import bits, catalogue
+from tdtui.kernel import cache, tables
+from tdtui.kernel.data import Learner, Variant
+from tdtui.kernel.loop import take_steps
 
 # The kernel allocates nothing, so it can do without reference counts.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_FINGERPRINT = sha256(kernel.FINGERPRINT.encode() + Path(__file__).read_bytes()).hexdigest()[:16]
+Function = Callable[..., Any]
 
-# Single instructions, which Python has no way to spell.
-_INSTRUCTIONS: dict[object, Callable[..., Any]] = {
-    choice.lowest_bit: lambda bits: lambda bits: trailing_zeros(bits),
-    choice.remainder: lambda draw, count: lambda draw, count: np.int64(np.uint32(draw) % np.uint32(count)),
+
+def _switch(cases: Sequence[tuple[int, Function]]) -> Function:
+    """A function that calls the case with a given number. Numba can't look a function up in a list."""
+    (number, case), is_last = cases[0], len(cases) == 1
+    others = case if is_last else _switch(cases[1:])
+
+    def last(wanted: int, arguments: Any) -> Any:
+        assert wanted == number
+        return case(arguments)
+
+    def first(wanted: int, arguments: Any) -> Any:
+        return case(arguments) if wanted == number else others(wanted, arguments)
+
+    return _inlined(last if is_last else first)
+
+
+def _inlined(function: Function) -> Function:
+    return register_jitable(**_INLINED)(function)  # type: ignore[no-any-return]
+
+
+def _case(function: Function) -> Function:
+    return _inlined(lambda arguments: function(*arguments))
+
+
+def _rule_case(rule: Function, learns_q: bool) -> Function:
+    if learns_q:
+        return _inlined(lambda each: rule(each[0].Q, each[1], each[2], each[3]))
+    return _inlined(lambda each: rule(each[0].V, each[1], each[2], each[3]))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _ones(typing_context: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+def _unrolled(function: Function) -> Function:
+    """A function of Q and s, with a second copy for rows of four actions. In that one the loops disappear."""
+    body = numba.njit(inline="always", **_OPTIONS)(function)
+
+    def of_four(Q: Any, s: int) -> Any:
+        assert Q.shape[1] == 4
+        return body(Q, s)
+
+    copy = _inlined(of_four)
+    return lambda Q, s: copy(Q, s) if Q.shape[1] == 4 else body(Q, s)
+
+
+_rules = _switch(
+    [(n, _rule_case(each.rule, each.learns_q)) for n, each in enumerate(tables.IN_ORDER) if each.rule]
+)
+_choices = _switch([(n, _case(way.choose)) for n, way in enumerate(catalogue.WAYS)])
+_means = _switch([(n, _case(way.mean_value)) for n, way in enumerate(catalogue.WAYS)])
+
+# What is spelt differently for the compiler: single instructions, and looking a record's function up.
+_REPLACEMENTS: dict[Function, Function] = {
+    bits.lowest_bit: lambda bits: trailing_zeros(bits),
+    bits.count_bits: lambda bits: _ones(bits),
+    bits.remainder: lambda draw, count: np.int64(np.uint32(draw) % np.uint32(count)),
+    rules.max_value: _unrolled(rules.max_value),
+    tables.greedy_actions: _unrolled(tables.greedy_actions),
+    tables.apply_rule: lambda rule, tables, t, alpha, gamma: _rules(rule, (tables, t, alpha, gamma)),
+    catalogue.choose: lambda behaviour, Q, s, greedy, actions, draw: _choices(
+        behaviour.way, (behaviour.level, Q, s, greedy, actions, draw)
+    ),
+    catalogue.mean_value: lambda behaviour, Q, s: _means(behaviour.way, (behaviour.level, Q, s)),
 }
 
-for _module in (rules, variant_rules, choice, learn, remember, watch, loop):
-    for _, _function in inspect.getmembers(_module, inspect.isfunction):
-        if _function.__module__ != _module.__name__:
-            continue
-        if _function in _INSTRUCTIONS:
-            overload(_function, jit_options=_INLINED, strict=False)(_INSTRUCTIONS[_function])
-        else:
-            register_jitable(**_INLINED)(_function)
+
+def _register(function: Function) -> None:
+    if replacement := _REPLACEMENTS.get(function):
+        overload(function, jit_options=_INLINED, strict=False)(lambda *types: replacement)
+    else:
+        _inlined(function)
 
 
-def compile_loop(method: Method, arguments: tuple[object, ...]) -> Any:
-    """`take_steps` for this method, and for arguments of the same types as these."""
-    constants: Any = tuple(method)
-
-    def entry(*arguments: Any) -> Any:
-        return loop.take_steps(Method(*constants), *arguments, None)  # type: ignore[call-arg]
-
-    signature = (numba.typeof(arguments),)
-    # Numba's cache overlooks edits to the functions that `entry` calls, but it files code under this name.
-    # A name for each variant also keeps two processes from writing different code to one file.
-    variant = sha256(f"{constants} {signature}".encode()).hexdigest()[:16]
-    entry.__qualname__ = f"loop_{_FINGERPRINT}_{variant}"
-    try:
-        return _cached(entry, signature)
-    except Exception:  # The cache may be read-only or full. A real fault raises again below.
-        return numba.njit([signature], nogil=True, **_OPTIONS)(entry)
+for _name, _module in list(sys.modules.items()):
+    if _name.startswith(("tdtui.algorithms.", "tdtui.kernel.")) and _name != __name__:
+        for _, _function in inspect.getmembers(_module, inspect.isfunction):
+            if _function.__module__ == _name:
+                _register(_function)
 
 
-def _cached(entry: Callable[..., Any], signature: tuple[object, ...]) -> Any:
-    """Numba trusts its cache, and damaged machine code would crash Python. So a checksum is kept beside it."""
-    loop = numba.njit(cache=True, nogil=True, **_OPTIONS)(entry)
-    folder, tag = Path(loop.stats.cache_path), "py{}{}".format(*sys.version_info)
-    seal = folder / f"{entry.__qualname__}.{tag}.sha256"
+def compile_loop(variant: Variant | None, arguments: tuple[object, ...]) -> Any:
+    """`take_steps` for arguments of the same types as these. With a variant, for that one alone, with no watch."""
+    constants: Any = variant and tuple(variant)
 
-    def files() -> list[Path]:
-        return sorted(folder.glob(f"*{entry.__qualname__}*.{tag}*.nb[ic]"))
+    def general(learner: Any, memory: Any, watch: Any, progress: Any, draws: Any, last: Any) -> Any:
+        return take_steps(learner, memory, watch, progress, draws, last)
 
-    def checksum() -> bytes:
-        return sha256(b"".join(path.read_bytes() for path in files())).digest()
+    def specialised(learner: Any, memory: Any, watch: Any, progress: Any, draws: Any, last: Any) -> Any:
+        fixed = Learner(Variant(*constants), learner.world, learner.tables, learner.rates, learner.log)
+        return take_steps(fixed, memory, None, progress, draws, last)
 
-    if not seal.exists() or seal.read_bytes() != checksum():
-        for path in files():
-            path.unlink(missing_ok=True)
-    loop.compile(signature)
-    loop.disable_compile()
-    if loop.stats.cache_misses:
-        seal.write_bytes(checksum())
-    return loop
+    entry, signature = specialised if variant else general, tuple(map(numba.typeof, arguments))
+
+    def build(folder: str | None) -> Any:
+        # Vectorising a loop over a few actions only slows it. Numba takes both settings from globals.
+        with global_compiler_lock, patch.multiple(numba.config, CACHE_DIR=folder or "", LOOP_VECTORIZE=0):
+            return numba.njit([signature], cache=folder is not None, nogil=True, **_OPTIONS)(entry)
+
+    return cache.through_cache(cache.folder_of(variant, arguments), build)
+
+
+def compile_into_cache() -> None:
+    """For a process of its own, whose standard input says what to compile."""
+    if hasattr(os, "nice"):
+        os.nice(10)  # On one core, the plain loop that is running meanwhile comes first.
+    compile_loop(*pickle.load(sys.stdin.buffer))

@@ -1,57 +1,154 @@
-"""Chooses between the plain loop and the compiled one. Both give the same bits."""
+"""Chooses the loop for a job: plain Python, the general compiled loop, or one specialised for the run.
 
+All three give the same bits. A faster one is loaded or compiled only when the job is long enough to gain.
+Compiling happens in a process of its own, so that the slower loop and the screen go on at full speed.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
 import warnings
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from enum import Enum, auto
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from tdtui.errors import printable
 from tdtui.jobs import SCIPY_LOADING, in_background
-from tdtui.kernel.data import Method
+from tdtui.kernel import cache
+from tdtui.kernel.data import Variant
 
-# The plain loop takes about this many steps in the time that it takes to load Numba.
-WORTH_COMPILING = 100_000
 
-_LOOPS: dict[tuple[Method, bool], Future[Any]] = {}
-_STARTING = Lock()
-_FAILURES: list[str] = []
-_FIRST_TO_ASK = Lock()
+class Compile(Enum):
+    WHEN_WORTH_IT = auto()
+    IN_BACKGROUND = auto()  # never wait: use a slower loop until the faster one is there
+    AT_ONCE = auto()
+    NEVER = auto()
 
 
 class NotCompiled(RuntimeWarning):
     pass
 
 
-class Compile(Enum):
-    WHEN_WORTH_IT = auto()
-    IN_BACKGROUND = auto()  # never wait: use the plain loop until the compiled one is there
-    AT_ONCE = auto()
-    NEVER = auto()
+class Worth(NamedTuple):
+    """From how many updates on it pays to load a loop from the cache, to compile it, and to wait for that."""
+
+    loading: float
+    compiling: float
+    waiting: float
 
 
-def prepare(method: Method, arguments: tuple[object, ...]) -> Future[Any]:
-    """Start compiling the loop for these arguments, the last of which is the Watch."""
+GENERAL = Worth(loading=150_000, compiling=150_000, waiting=4_000_000)
+SPECIALISED = Worth(loading=5_000_000, compiling=1_000_000_000, waiting=float("inf"))
+PATIENCE_S = 0.05  # A wait comes back this often, so that ctrl+c is heard.
 
-    def build() -> Any:
+
+def _emptied(value: Any) -> Any:
+    """The same types, with nothing in the arrays."""
+    if isinstance(value, np.ndarray):
+        return np.zeros((0,) * value.ndim, value.dtype)
+    if isinstance(value, tuple):
+        return getattr(type(value), "_make", tuple)(map(_emptied, value))
+    return value
+
+
+class Build:
+    """One compiled loop, on its way from the sources through the cache into this process."""
+
+    def __init__(self, variant: Variant | None, arguments: tuple[object, ...]) -> None:
+        self.loop: Any = None
+        self.work = 0  # updates that a slower loop has made in its place
+        self.worth = SPECIALISED if variant else GENERAL
+        self._request = variant, _emptied(arguments)
+        self._is_cached: bool | None = None
+        self._compiling: Future[None] | None = None
+        self._loading: Future[None] | None = None
+        self._starting = Lock()
+
+    @property
+    def is_under_way(self) -> bool:
+        return any(each and not each.done() for each in (self._compiling, self._loading))
+
+    def pursue(self, wanted: float, mode: Compile) -> None:
+        """Take the next step towards the loop, if `wanted` more updates make that worth while."""
+        total = self.work + wanted
+        if total < self.worth.loading:
+            return
+        with self._starting:
+            if self._is_cached is None:
+                self._is_cached = cache.is_whole(cache.folder_of(*self._request))
+            if self._is_cached or mode is Compile.AT_ONCE:
+                self._loading = self._loading or in_background(self._load)
+            elif total >= self.worth.compiling:
+                self._compiling = self._compiling or in_background(self._compile)
+        if mode is Compile.AT_ONCE and self._loading:
+            wait([self._loading])
+        elif mode is Compile.WHEN_WORTH_IT and (self._loading or total >= self.worth.waiting):
+            wait([each for each in (self._compiling, self._loading) if each], timeout=PATIENCE_S)
+
+    def _compile(self) -> None:
+        """If the command ends first, the process still finishes, and the next command gains."""
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        with suppress(OSError):
+            subprocess.run(
+                [sys.executable, "-P", "-c", "import tdtui.kernel.compiled as c; c.compile_into_cache()"],
+                input=pickle.dumps(self._request),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=environment,
+                start_new_session=True,
+            )
+        # If that has failed, loading compiles it here, or finds out why it can't.
+        self._is_cached, self.work = True, 0
+
+    def _load(self) -> None:
         try:
             with SCIPY_LOADING:
                 import scipy.linalg  # noqa: F401 (Numba would import it later, without the lock)
             from tdtui.kernel.compiled import compile_loop
 
-            return compile_loop(method, arguments)
+            self.loop = compile_loop(*self._request)
         except Exception as error:  # Numba may be missing or broken in any way.
             cause = printable(str(error).strip().partition("\n")[0])[:100] or type(error).__name__
             _FAILURES.append(
                 f"The loop could not be compiled ({cause}). The results are the same, but slower."
             )
-            return None
 
-    key = method, arguments[-1] is not None
-    with _STARTING:
-        if key not in _LOOPS:
-            _LOOPS[key] = in_background(build)
-    return _LOOPS[key]
+
+_BUILDS: dict[tuple[Variant | None, bool], Build] = {}
+_FAILURES: list[str] = []
+_FIRST_TO_ASK = Lock()
+
+
+def _build(variant: Variant | None, arguments: tuple[object, ...]) -> Build:
+    key = variant, arguments[1] is None
+    return _BUILDS.get(key) or _BUILDS.setdefault(key, Build(variant, arguments))
+
+
+def fastest_loop(
+    mode: Compile, variant: Variant | None, arguments: tuple[object, ...], wanted: float
+) -> tuple[Any, Build | None]:
+    """The fastest loop at hand, or None for the plain one. And the build that would be faster still.
+
+    `wanted` is how many updates are known to follow. With no `variant`, only the general loop will do.
+    """
+    if mode is Compile.NEVER:
+        return None, None
+    general = _build(None, arguments)
+    if general.loop is None:
+        general.pursue(float("inf") if mode is Compile.AT_ONCE else wanted, mode)
+        if mode is not Compile.IN_BACKGROUND and (failure := untold_failure()):
+            warnings.warn(failure, NotCompiled, stacklevel=2)
+    if general.loop is None or variant is None:
+        return general.loop, general
+    specialised = _build(variant, arguments)
+    if specialised.loop is None:
+        specialised.pursue(wanted, mode)
+    return specialised.loop or general.loop, specialised
 
 
 def untold_failure() -> str | None:
@@ -60,23 +157,4 @@ def untold_failure() -> str | None:
 
 
 def is_compiling() -> bool:
-    return not all(loop.done() for loop in list(_LOOPS.values()))
-
-
-def compiled_loop(mode: Compile, method: Method, arguments: tuple[object, ...], steps: int) -> Any:
-    """The compiled loop, or None for now. `steps` is how many are known to be wanted in all."""
-    if mode is Compile.NEVER:
-        return None
-    loop = _LOOPS.get((method, arguments[-1] is not None))
-    if loop is None or not loop.done():
-        if mode is not Compile.AT_ONCE and steps < (
-            2_000 if mode is Compile.IN_BACKGROUND else WORTH_COMPILING
-        ):
-            return None
-        loop = prepare(method, arguments)
-        if mode is not Compile.IN_BACKGROUND:
-            # Leave the compiler the interpreter, but come back now and then, so that ctrl+c is heard.
-            wait([loop], timeout=None if mode is Compile.AT_ONCE else 0.05)
-    if mode is not Compile.IN_BACKGROUND and (failure := untold_failure()):
-        warnings.warn(failure, NotCompiled, stacklevel=2)
-    return loop.result() if loop.done() else None
+    return any(build.is_under_way for build in list(_BUILDS.values()))

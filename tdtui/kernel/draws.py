@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Draws:
+class RandomStream:
     """Draw 2n is the low half of the generator's word n, and draw 2n + 1 its high half.
 
     NumPy promises to keep the raw words of a bit generator the same from release to release.

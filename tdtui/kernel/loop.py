@@ -1,234 +1,97 @@
 """The one learning loop: act, move, learn, record."""
 
-import math
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tdtui.algorithms.rules import Update
-from tdtui.kernel.choice import DRAWS, as_index, choose, draw_course, draw_start
-from tdtui.kernel.data import (
-    ANY_OUTCOME,
-    DEFERRED,
-    DIVERGED,
-    FACTS,
-    LOG_LENGTH,
-    NO_ACTION,
-    NUMBERS,
-    RECORDED,
-    SARSA,
-    UNDECIDED,
-    Dynamics,
-    ForcedTransition,
-    Log,
-    Memory,
-    Method,
-    Position,
-    Rates,
-    Tables,
-    Transition,
-    Watch,
-)
-from tdtui.kernel.remember import RUNAWAY, learn_with_memory
-from tdtui.kernel.tables import one_step, step_size, store
-from tdtui.kernel.watch import notice
-from tdtui.world.events import ENDED, FELL, TERMINATED, TRUNCATED
-from tdtui.world.mdp import Floats, Ints
+from tdtui.algorithms.exploration.record import Behaviour
+from tdtui.algorithms.record import Transition
+from tdtui.kernel.data import FACTS, LOG_LENGTH, NO_ACTION, NUMBERS, Draws, Facts, Learner, Progress, as_index
+from tdtui.kernel.memory.learning import Memory, has_diverged, learn_with_memory
+from tdtui.kernel.memory.shared import Experience
+from tdtui.kernel.phases import act, draw_outcome, learn, move, next_episode, record, with_time_limit
+from tdtui.kernel.watch import DIVERGED, Watch, notice
+from tdtui.world.events import ENDED, TERMINATED
 
 
-def draws_needed(rates: Rates) -> int:
-    """No step takes more than this."""
-    return 8 + 2 * rates.planning
-
-
-def record(
-    log: Log, step: int, facts: tuple[int, ...], r: float, alpha: float, gamma: float, update: Update
-) -> None:
-    slot = step & (LOG_LENGTH - 1)
-    for field in range(FACTS):
-        log.facts[slot, field] = facts[field]
-    numbers = (r, alpha, gamma, update.old, update.ahead, update.target, update.td_error, update.new)
-    for field in range(NUMBERS):
-        log.numbers[slot, field] = numbers[field]
-
-
-def decayed(rate: float, decay: float, floor: float) -> float:
-    lower = rate * decay
-    # Arithmetic on vanishingly small floats is slow, and changes nothing.
-    return max(lower if lower > 1e-100 else 0.0, min(floor, rate))
-
-
-def rms_error(V: Floats, judged: Ints, exact: Floats) -> float:
-    total = 0.0
-    for index in range(len(judged)):
-        total += (V[judged[index]] - exact[index]) ** 2
-    return math.sqrt(total / len(judged))
-
-
-def learn(
-    method: Method,
-    world: Dynamics,
-    tables: Tables,
-    memory: Memory | None,
-    rates: Rates,
-    step: int,
-    transition: Transition,
-    epsilon: float,
-    alpha: float,
-    draws: NDArray[np.uint32],
-    used: int,
-) -> tuple[Update, float, int]:
-    """Returns the update, its α, and how many draws are now used."""
-    if memory is not None:
-        return learn_with_memory(method, world, tables, memory, rates, step, transition, alpha, draws, used)
-    s, a = transition[0], transition[1]
-    rate = step_size(method, tables, rates, alpha, s, a)
-    update = one_step(method, world, tables, transition, epsilon, rate, rates.gamma)
-    store(method, tables, step, s, a, update.old, update.new)
-    return update, rate, used
+class Limits(NamedTuple):
+    step: int
+    episode: int
+    draw: int  # past this one, there may be too few left for a step
 
 
 def take_steps(
-    method: Method,
-    world: Dynamics,
-    tables: Tables,
-    rates: Rates,
-    log: Log,
+    learner: Learner,
     memory: Memory | None,
-    position: Position,
-    draws: NDArray[np.uint32],
-    last_step: int,
-    last_episode: int,
     watch: Watch | None,
-    given: ForcedTransition | None,
-) -> tuple[Position, int]:
-    """Go on until a limit, the end of `draws`, or something watched for. Return where, and what was noticed."""
-    # The compiler turns these sizes into constants.
-    assert tables.Q.shape[1] == method.actions
-    assert tables.visits.shape[1] == method.actions
-    assert log.facts.shape[1] == FACTS
-    assert log.numbers.shape[1] == NUMBERS
-    step, episodes, began, start, s, a, why, drawn, alpha, epsilon, earned = position[:11]
-    bucket, bucket_return, cut_off, cut_off_return = position[11:]
-    explore_below = int(epsilon * DRAWS)
-    deadline = began + world.max_steps
-    used = noticed = 0
-    last_draw = len(draws) - draws_needed(rates)
-    # The log keeps only the last steps, so there is no need to write those that are sure not to be among them.
-    most_draws = (
-        1 + (method.courses > 1) + method.has_noise + 2 * method.several_starts + (method.rule == SARSA)
-    )
-    sure_steps = min(last_step - step, last_episode - episodes, last_draw // most_draws)
-    log_from = step + sure_steps - LOG_LENGTH if watch is None and memory is None else 0
-    while step < last_step and used <= last_draw and not noticed:
-        step += 1
-        s, used, a2, why2 = as_index(s), as_index(used), NO_ACTION, 0
+    progress: Progress,
+    draws: Draws,
+    last: Limits,
+) -> tuple[Progress, int]:
+    """Go on until a limit, or something watched for. Returns how far it got, and what was noticed."""
+    variant, unlogged = learner.variant, steps_to_leave_unlogged(learner, memory, watch, progress, last)
+    step, s, a, why, drawn, earned, episode = progress
+    behaviour, used, noticed = Behaviour(variant.exploration, episode.level), 0, 0
+    while step < last.step and episode.finished < last.episode and used <= last.draw and not noticed:
+        step, s, used = step + 1, as_index(s), as_index(used)
 
-        # Act. SARSA is bound to the a′ of its last update, if the episode had one.
-        if given is not None:
-            s, a, why, a2, why2 = given.state, given.action, given.why, given.next_action, given.why
-        elif method.rule != SARSA or a == NO_ACTION:
-            a, why = choose(method, world, tables, s, explore_below, draws[used])
+        # Act, unless the last update has bound the agent to its a′.
+        if not variant.needs_next_action or a == NO_ACTION:
+            a, why = act(learner, behaviour, s, draws[used])
             used += 1
-        a = as_index(a)
 
         # Move.
-        first_outcome = (s * method.actions + a) * method.courses
-        course = draw_course(method, world, first_outcome, draws[used])
-        used += method.courses > 1
-        if given is not None and given.outcome != ANY_OUTCOME:
-            course = given.outcome
-        outcome = first_outcome + course
-        r, s2, events = (
-            world.reward[outcome],
-            as_index(world.next_state[outcome]),
-            as_index(world.events[outcome]),
-        )
-        if events & FELL and method.several_starts:
-            s2 = draw_start(world.starts, draws[used])
-            used += 1
-        if method.has_noise:
-            r += world.reward_sd[outcome] * world.quantiles[draws[used] >> 16]
-            used += 1
-        if step >= deadline and not events & TERMINATED:
-            events |= TRUNCATED
-        if given is not None and why == RECORDED:
-            r, s2, events = given.reward, given.next_state, given.events
+        a = as_index(a)
+        outcome = draw_outcome(learner, s, a, draws[used])
+        r, s2, events, used = move(learner, s, a, outcome, draws, used)
+        events = with_time_limit(learner, events, step - episode.began)
         terminated = events & TERMINATED != 0
 
         # Learn.
-        waits = given is not None and a2 == UNDECIDED and not events & ENDED
-        if terminated:
-            a2 = NO_ACTION
-        elif method.rule == SARSA and a2 < 0 and not waits:
-            a2, why2 = choose(method, world, tables, s2, explore_below, draws[used])
+        a2, why2 = NO_ACTION, 0
+        if variant.needs_next_action and not terminated:
+            a2, why2 = act(learner, behaviour, s2, draws[used])
             used += 1
-        tables.visits[s, a] += 1
-        if waits:
-            events |= DEFERRED
-            update, rate = Update(tables.Q[s, a], 0.0, 0.0, 0.0, tables.Q[s, a]), alpha
+        learner.tables.visits[s, a] += 1
+        t = Transition(s, a, r, s2, a2, terminated, behaviour)
+        if memory is None:
+            update = learn(learner, step, t, episode.alpha)
         else:
-            transition = (s, a, r, s2, a2, events)
-            update, rate, used = learn(
-                method, world, tables, memory, rates, step, transition, epsilon, alpha, draws, used
-            )
+            experience = Experience(step, t, events & ENDED != 0, episode.alpha)
+            update, used = learn_with_memory(learner, memory, experience, draws, used)
+            noticed = DIVERGED if has_diverged(update) else 0
 
         # Record.
-        if step > log_from:
-            record(
-                log,
-                step,
-                (episodes + 1, s, a, why, course, s2, a2, why2, events),
-                r,
-                rate,
-                rates.gamma,
-                update,
-            )
-        if watch is not None:
-            noticed = notice(
-                method, world, tables, memory, rates.gamma, watch, (s, why, outcome, r, s2, events), update
-            )
-        if memory is not None and abs(update.td_error) >= RUNAWAY:
-            noticed = DIVERGED
-        earned += r
-        s, a, why = s2, a2, why2
+        if step > unlogged:
+            facts = Facts(episode.finished + 1, s, a, why, outcome, s2, a2, why2, events)
+            record(learner, step, facts, r, update)
+            if watch is not None and watch.events and not noticed:
+                noticed = notice(learner, memory, watch, facts, r, update)
 
+        s, a, why, earned = s2, a2, why2, earned + r
         if events & ENDED:
-            episodes += 1
-            bucket_return += earned
-            if events & TRUNCATED:
-                cut_off, cut_off_return = cut_off + 1, cut_off_return + earned
-            if episodes == log.bucket_ends[bucket]:
-                log.bucket_returns[bucket] = bucket_return
-                log.bucket_steps[bucket] = step
-                if len(log.judged):
-                    log.bucket_errors[bucket] = rms_error(tables.V, log.judged, log.exact)
-                bucket, bucket_return = bucket + 1, 0.0
-            began, deadline, earned, a = step, step + world.max_steps, 0.0, NO_ACTION
-            s = start = draw_start(world.starts, draws[used])
-            used += method.several_starts
-            if rates.alpha_decay != 1 or rates.epsilon_decay != 1:
-                alpha = decayed(alpha, rates.alpha_decay, 0.0)
-                epsilon = decayed(epsilon, rates.epsilon_decay, rates.epsilon_min)
-                explore_below = int(epsilon * DRAWS)
-            if episodes >= last_episode:
-                break
-    drawn += used
-    reached = Position(
-        step,
-        episodes,
-        began,
-        start,
-        s,
-        a,
-        why,
-        drawn,
-        alpha,
-        epsilon,
-        earned,
-        bucket,
-        bucket_return,
-        cut_off,
-        cut_off_return,
+            episode = next_episode(learner, episode, step, earned, events, draws[used])
+            behaviour = Behaviour(variant.exploration, episode.level)
+            s, a, earned, used = episode.start, NO_ACTION, 0.0, used + variant.several_starts
+    return Progress(step, s, a, why, drawn + used, earned, episode), noticed
+
+
+def steps_to_leave_unlogged(
+    learner: Learner, memory: Memory | None, watch: Watch | None, progress: Progress, last: Limits
+) -> int:
+    """The log keeps only the last steps. Up to the step returned, none can be among them."""
+    variant = learner.variant
+    # From these, the compiler of a specialised loop learns the length of a row.
+    assert learner.tables.Q.shape[1] == variant.actions
+    assert learner.tables.visits.shape[1] == variant.actions
+    assert learner.log.facts.shape[1] == FACTS
+    assert learner.log.numbers.shape[1] == NUMBERS
+    if memory is not None or (watch is not None and watch.events):
+        return 0
+    most_draws = (
+        1
+        + (variant.outcomes > 1)
+        + variant.has_noise
+        + 2 * variant.several_starts
+        + variant.needs_next_action
     )
-    return reached, noticed
+    sure = min(last.step - progress.step, last.episode - progress.episode.finished, last.draw // most_draws)
+    return progress.step + sure - LOG_LENGTH

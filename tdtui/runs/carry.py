@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.exact.solver import fixed_policy
-from tdtui.kernel.data import HELD, LOG_LENGTH, NO_ACTION, PLANNING, Memory, Tables
-from tdtui.runs.memory import first_memory, memory_kind
-from tdtui.runs.state import RunState, first_tables, ranked
+from tdtui.algorithms.record import MemoryKind
+from tdtui.exact.arrows import to_bits
+from tdtui.kernel.data import LOG_LENGTH, NO_ACTION, Progress
+from tdtui.kernel.memory.learning import Memory, new_memory
+from tdtui.runs.opening import opening, ranked
+from tdtui.runs.state import RunState
 from tdtui.settings import Policy
 from tdtui.world.actions import Action
 from tdtui.world.edits import carried_policy, old_states
@@ -42,71 +44,63 @@ def carried_over(now: RunState, world: World) -> RunState:
     states = old_states(old, world)
     entries = _old_entries(old, world, states)
     kept = (entries >= 0).any(axis=1)
-    policy = None
+    frozen = None
     if not now.learns_q:
-        is_drawn = world.policy is not None and (old.policy is None or settings.policy is Policy.WORLD)
-        if is_drawn or settings.policy is Policy.WORLD:
-            settings = replace(settings, policy=Policy.WORLD if is_drawn else Policy.RANDOM)
-        is_frozen = settings.policy is Policy.FROZEN
-        policy = (
-            carried_policy(old, world, now.tables.greedy)
-            if is_frozen
-            else fixed_policy(world, settings.policy, settings.gamma)
-        )
-    fresh = first_tables(world, settings, policy)
-    tables = fresh._replace(
-        Q=np.where(entries >= 0, now.tables.Q.ravel()[entries], fresh.Q),
-        V=np.where(kept, now.tables.V[states], fresh.V),
-        visits=now.tables.visits.ravel()[entries] * (entries >= 0),
-        changed_at=now.tables.changed_at[states] * kept,
+        if world.policy is not None and (old.policy is None or settings.policy is Policy.WORLD):
+            settings = replace(settings, policy=Policy.WORLD)
+        elif settings.policy is Policy.WORLD:
+            settings = replace(settings, policy=Policy.RANDOM)
+        elif settings.policy is Policy.FROZEN:
+            frozen = carried_policy(old, world, now.arrows)
+    fresh = opening(world, settings, frozen)
+    tables = fresh.tables._replace(
+        Q=np.where(entries >= 0, now.Q.ravel()[entries], fresh.Q),
+        V=np.where(kept, now.V[states], fresh.V),
+        visits=np.where(entries >= 0, now.visits.ravel()[entries], 0),
+        changed_at=np.where(kept, now.changed_at[states], 0),
     )
     tables = ranked(tables) if now.learns_q else tables
+    memory = now.memory and _memory(
+        now, now.memory, new_memory(settings.memory, tables.Q, settings.n_step), states, entries
+    )
+    earlier = (*(pair for pair in now.earlier if pair[0] > now.step - LOG_LENGTH), (now.step, old))
+    return RunState(world, settings, tables, _progress(now, world, states, entries), now.log, memory, earlier)
 
+
+def _progress(now: RunState, world: World, states: Ints, entries: Ints) -> Progress:
     def moved(state: int) -> int:
         found = np.flatnonzero((states == state) & world.acts)
         return int(found[0] if len(found) else world.starts[0])
 
-    position = now.position
-    state, start = moved(position.state), moved(position.start)
+    state, start = moved(now.agent), moved(now.start)
     if start not in world.starts:
         start = int(world.starts[0])
-    if position.step == position.episode_began and position.state == position.start:
+    if not now.is_mid_episode and now.agent == now.start:
         state = start
-    # SARSA stays bound to its a′ if that is still there, though its number may have changed.
-    bound = np.flatnonzero(entries[state] == position.state * old.most_actions + position.action)
-    action = int(bound[0]) if position.action >= 0 and len(bound) else NO_ACTION
-    position = position._replace(state=state, start=start, action=action)
-    earlier = (*(pair for pair in now.earlier if pair[0] > now.step - LOG_LENGTH), (now.step, old))
-    return RunState(
-        world, settings, tables, position, now.log, _memory(now, world, tables, states, entries), earlier
-    )
+    # The agent stays bound to its a′ if that is still there, though its number may have changed.
+    progress = now.progress
+    bound = np.flatnonzero(entries[state] == now.agent * now.world.most_actions + progress.action)
+    action = int(bound[0]) if progress.action >= 0 and len(bound) else NO_ACTION
+    return progress._replace(state=state, action=action, episode=progress.episode._replace(start=start))
 
 
-def _memory(now: RunState, world: World, tables: Tables, states: Ints, entries: Ints) -> Memory | None:
+def _memory(now: RunState, old: Memory, new: Memory, states: Ints, entries: Ints) -> Memory:
     """Traces and returns under way are dropped. Dyna's model stays, out of date until it is put right."""
-    old, memory = now.memory, first_memory(now.settings, tables)
-    if old is None or memory is None:
-        return None
-    kept = entries >= 0
-    memory.details[:] = old.details
-    if memory.first.shape == kept.shape:
-        memory.first[kept], memory.second[kept] = (
-            old.first.ravel()[entries[kept]],
-            old.second.ravel()[entries[kept]],
-        )
-    if len(memory.counts) >= kept.size:
-        memory.counts.reshape(*kept.shape, -1)[kept] = old.counts.reshape(now.tables.Q.size, -1)[
-            entries[kept]
-        ]
-    if memory_kind(now.settings) == PLANNING:
+    kept, kind = entries >= 0, now.settings.memory
+    new.journal.details[:] = old.journal.details
+    if kind is MemoryKind.TWO_TABLES:
+        for table, before in zip(new.two_tables, old.two_tables, strict=True):
+            table.reshape(*kept.shape, -1)[kept] = before.reshape(now.Q.size, -1)[entries[kept]]
+    elif kind is MemoryKind.RETURNS:
+        new.returns.counts[kept.ravel()] = old.returns.counts[entries[kept]]
+    elif kind is MemoryKind.MODEL:
         new_states = np.full(len(now.world.layout), -1)
         new_states[states[states >= 0]] = np.flatnonzero(states >= 0)
-        outcomes = old.outcomes[entries]
-        tried = old.tried[states][:, None] >> entries % now.world.most_actions & 1 == 1
-        known = kept & tried & ((outcomes < 0) | (new_states[outcomes] >= 0))
-        memory.outcomes[:] = np.where(outcomes < 0, -1, new_states[outcomes]).ravel()
-        memory.amounts[:] = old.amounts[entries].ravel()
-        memory.tried[:] = known @ (1 << np.arange(known.shape[1]))
-        seen = np.flatnonzero(memory.tried)
-        memory.keys[: len(seen)], memory.marks[HELD] = seen, len(seen)
-    return memory
+        next_states = old.model.next_states[entries]
+        tried = old.model.tried[states][:, None] >> entries % now.world.most_actions & 1 == 1
+        new.model.tried[:] = to_bits(kept & tried & ((next_states < 0) | (new_states[next_states] >= 0)))
+        new.model.next_states[:] = np.where(next_states < 0, -1, new_states[next_states]).ravel()
+        new.model.rewards[:] = old.model.rewards[entries].ravel()
+        seen = np.flatnonzero(new.model.tried)
+        new.model.states[: len(seen)], new.model.seen[0] = seen, len(seen)
+    return new

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from tdtui.exact.solver import fixed_policy
 from tdtui.kernel.data import NO_ACTION
-from tdtui.runs.loop_source import LoopSource
-from tdtui.settings import ONE_OVER_N, Policy
+from tdtui.runs.carry import carried_over
+from tdtui.runs.opening import rates_at_first
+from tdtui.runs.state import RunState
+from tdtui.settings import Policy
 from tdtui.world.model import World
 
 
@@ -14,14 +16,13 @@ from tdtui.world.model import World
 class Retune:
     changes: Mapping[str, object]
 
-    def apply(self, learner: LoopSource) -> None:
-        now = learner.now
-        settings, live = now.settings.changed(self.changes), now.live_settings.changed(self.changes)
+    def applied_to(self, now: RunState) -> RunState:
+        settings = now.settings.changed(self.changes)
         if not now.learns_q and settings.policy is Policy.OPTIMAL:
-            now.tables.greedy[:] = fixed_policy(now.world, settings.policy, settings.gamma)
-        alpha = 0.0 if live.alpha == ONE_OVER_N else live.alpha
-        position = now.position._replace(alpha=float(alpha), epsilon=float(live.epsilon))
-        learner.adopt(replace(now, settings=settings, position=position))
+            now.arrows[:] = fixed_policy(now.world, settings.policy, settings.gamma)
+        alpha, level = rates_at_first(now.live_settings.changed(self.changes))
+        episode = now.progress.episode._replace(alpha=alpha, level=level)
+        return replace(now, settings=settings, progress=now.progress._replace(episode=episode))
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,8 @@ class Place:
 
     state: int
 
-    def apply(self, learner: LoopSource) -> None:
-        learner.settle()
-        learner.position = learner.position._replace(state=self.state, action=NO_ACTION)
+    def applied_to(self, now: RunState) -> RunState:
+        return replace(now, progress=now.progress._replace(state=self.state, action=NO_ACTION))
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,8 @@ class Rebuild:
 
     world: World
 
-    def apply(self, learner: LoopSource) -> None:
-        from tdtui.runs.carry import carried_over
-
-        learner.settle()
-        learner.adopt(carried_over(learner.now, self.world))
+    def applied_to(self, now: RunState) -> RunState:
+        return carried_over(now, self.world)
 
 
 Change = Retune | Place | Rebuild

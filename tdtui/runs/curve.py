@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdtui.kernel.data import Log, Position
+from tdtui.kernel.data import Episode, Log
 from tdtui.world.mdp import Floats, Ints
 
 # Episodes stand alone up to twice this number; from there on, each doubling gets this many buckets.
@@ -26,12 +26,12 @@ class Curve:
     lengths: Floats
 
 
-def curve_of(log: Log, position: Position) -> Curve:
-    full = position.bucket
+def curve_of(log: Log, episode: Episode) -> Curve:
+    full = episode.bucket
     ends, returns, steps = log.bucket_ends[:full], log.bucket_returns[:full], log.bucket_steps[:full]
-    if full and ends[-1] < position.episodes:
-        ends = np.append(ends, position.episodes)
-        returns = np.append(returns, position.bucket_return)
-        steps = np.append(steps, position.episode_began)
+    if full and ends[-1] < episode.finished:
+        ends = np.append(ends, episode.finished)
+        returns = np.append(returns, episode.bucket_return)
+        steps = np.append(steps, episode.began)
     sizes = np.diff(ends, prepend=0)
     return Curve(ends, returns / sizes, np.diff(steps, prepend=0) / sizes)

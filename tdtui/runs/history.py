@@ -2,12 +2,9 @@
 
 from bisect import bisect_left, bisect_right, insort
 from copy import copy
-from dataclasses import replace
-from typing import Any
 
-from tdtui.kernel.data import ForcedTransition
 from tdtui.runs.changes import Change, Rebuild
-from tdtui.runs.memory import updates_a_step
+from tdtui.runs.forced import ForcedTransition
 from tdtui.runs.state import RunState
 from tdtui.world.model import World
 
@@ -26,12 +23,12 @@ class History:
 
     def __init__(self, first: RunState) -> None:
         self.changes: dict[int, tuple[Change, ...]] = {}
-        self.given: dict[int, ForcedTransition] = {}  # by the step that it follows
+        self.forced: dict[int, ForcedTransition] = {}  # by the step that it follows
         self.horizon = 0
         self.checkpoints = [first.copy()]
         self._nearby: list[RunState] = []
         self._scripted: list[int] = []
-        self._cost = _power_of_two(updates_a_step(first.settings))
+        self._cost = _power_of_two(first.updates_a_step)
         self._largest = 0
         self._allow_for(first)
 
@@ -43,19 +40,20 @@ class History:
         self._room = max(MEMORY // now.size, 4)
         self._nearby_room = max(min(NEARBY, self._room // 4), 2)
         # Copying the tables must stay cheap beside the steps between two copies.
-        entries = max(now.tables.Q.size, now.size // 256)
+        entries = max(now.Q.size, now.size // 256)
         self._least_gap = _power_of_two(max(entries // 32, 8) if entries < 2048 else 2 * entries)
         self._nearby_gap = _power_of_two(max(8 * entries, 2**19 // self._cost))
 
     def _gap(self, step: int) -> int:
+        """The steps from one checkpoint to the next. It grows with the run, so that their number stays small."""
         usual = (1 << step.bit_length()) // (2 * CHECKPOINTS_A_DOUBLING)
-        # Where steps are dear, so is a replay, and the wide gaps are narrowed.
+        # Where a step makes many updates, a replay is slow, so the gaps are narrower.
         return max(self._least_gap, min(usual, 2**22 // self._cost), usual // min(self._cost, 16))
 
     def next_stop(self, step: int) -> int:
         """The next step at which there is something to keep or to replay."""
         gap = min(self._gap(step), self._nearby_gap)
-        stop = step + 1 if step in self.given else step - step % gap + gap
+        stop = step + 1 if step in self.forced else step - step % gap + gap
         later = bisect_right(self._scripted, step)
         return min(stop, self._scripted[later]) if later < len(self._scripted) else stop
 
@@ -81,22 +79,18 @@ class History:
     def latest(self, step: int, episodes: int) -> RunState:
         """The last checkpoint at or before `step` that has finished fewer than `episodes` episodes."""
         usable = (
-            run_state
-            for run_state in (*self.checkpoints, *self._nearby)
-            if run_state.step <= step and run_state.position.episodes < episodes
+            kept
+            for kept in (*self.checkpoints, *self._nearby)
+            if kept.step <= step and kept.episodes < episodes
         )
-        return max(usable, key=lambda run_state: run_state.step, default=self.checkpoints[0])
+        return max(usable, key=lambda kept: kept.step, default=self.checkpoints[0])
 
     def up_to(self, step: int) -> list[RunState]:
-        return self.checkpoints[: bisect_right(self.checkpoints, step, key=lambda run_state: run_state.step)]
+        return self.checkpoints[: bisect_right(self.checkpoints, step, key=lambda kept: kept.step)]
 
     def edits(self) -> list[tuple[int, World]]:
         made = ((step, change) for step, changes in sorted(self.changes.items()) for change in changes)
         return [(step, change.world) for step, change in made if isinstance(change, Rebuild)]
-
-    @property
-    def last_world(self) -> World:
-        return [(0, self.checkpoints[0].world), *self.edits()][-1][1]
 
     def has_future(self, step: int) -> bool:
         return self.horizon > step
@@ -105,13 +99,13 @@ class History:
         """Forget all that came after `step`."""
         later = bisect_left(self._scripted, step)
         for scripted in self._scripted[later:]:
-            self.given.pop(scripted, None)
+            self.forced.pop(scripted, None)
             if scripted > step:
                 self.changes.pop(scripted, None)
-        del self._scripted[later + (step in self.changes) :]
+        del self._scripted[later + 1 if step in self.changes else later :]
         if self.has_future(step):
             self.checkpoints = self.up_to(step)
-            self._nearby = [run_state for run_state in self._nearby if run_state.step <= step]
+            self._nearby = [kept for kept in self._nearby if kept.step <= step]
             self.horizon = step
 
     def add(self, step: int, entry: Change | ForcedTransition) -> None:
@@ -119,22 +113,23 @@ class History:
         if step not in self.changes:
             insort(self._scripted, step)
         if isinstance(entry, ForcedTransition):
-            self.given[step] = entry
+            self.forced[step] = entry
         else:
             made = self.changes.get(step, ())
             # A stroke of the brush is many edits, and only its result matters.
             is_stroke = made and isinstance(made[-1], Rebuild) and isinstance(entry, Rebuild)
             self.changes[step] = (*(made[:-1] if is_stroke else made), entry)
 
-    def shelved(self, buckets: dict[str, Any], room: int) -> "History":
-        """An independent copy with fewer checkpoints, whose logs share these episode buckets."""
+    def copied(self, curve: RunState, room: int) -> "History":
+        """An independent copy with fewer checkpoints, which share the curve of that state."""
         other = copy(self)
-        other.changes, other.given, other._scripted = (
+        other.changes, other.forced, other._scripted = (
             dict(self.changes),
-            dict(self.given),
+            dict(self.forced),
             list(self._scripted),
         )
         other.checkpoints, other._nearby = list(self.checkpoints), []
         other.thin(max(min(room, self._room // 8), 2))
-        other.checkpoints = [replace(kept, log=kept.log._replace(**buckets)) for kept in other.checkpoints]
+        buckets = curve.log.bucket_returns, curve.log.bucket_steps
+        other.checkpoints = [kept.with_buckets(*buckets) for kept in other.checkpoints]
         return other

@@ -1,34 +1,40 @@
-"""Hands a moment to the loop and takes it back. It knows nothing of the past."""
+"""Runs the learning loop on one run's state."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from tdtui.kernel import compiler, data
-from tdtui.kernel.choice import DRAWS, choose
-from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import Dynamics, ForcedTransition, Watch
-from tdtui.kernel.draws import Draws, normal_quantiles
-from tdtui.kernel.loop import draws_needed, learn, record, take_steps
-from tdtui.runs.memory import enlarged, method_for, rates_for, updates_a_step
-from tdtui.runs.state import RunState
-from tdtui.settings import Algorithm
+from tdtui.algorithms.catalogue import ALGORITHMS
+from tdtui.algorithms.exploration.bits import DRAWS
+from tdtui.algorithms.exploration.catalogue import WAYS
+from tdtui.algorithms.record import Aim, MemoryKind
+from tdtui.kernel.compiler import Compile, fastest_loop
+from tdtui.kernel.data import Draws, Dynamics, Learner, Rates, Variant
+from tdtui.kernel.draws import RandomStream, normal_quantiles
+from tdtui.kernel.loop import Limits, take_steps
+from tdtui.kernel.memory.returns import enlarged
+from tdtui.kernel.watch import NO_WATCH, Watch
+from tdtui.runs.changes import Change, Retune
+from tdtui.runs.forced import ForcedTransition, make_waiting_update, take_forced_step
+from tdtui.runs.source import Request
+from tdtui.runs.state import RunState, with_arrays
+from tdtui.runs.step import UNDECIDED
+from tdtui.settings import ONE_OVER_N
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.model import World
 
 # A burst takes about a millisecond either way, which is how soon a run can be interrupted.
 PLAIN_BURST = 256
 COMPILED_BURST = 2**17
-_NO_DRAWS = np.zeros(0, np.uint32)
 
 
 @lru_cache(maxsize=6)
-def dynamics_of(world: World) -> Dynamics:
+def _dynamics_of(world: World) -> Dynamics:
     mdp = mdp_of(world)
     reach = (mdp.probability if mdp.odds_vary else mdp.probability[:1, :1]).cumsum(axis=2)
-    # Dividing makes the last possible course end at exactly 1, whatever the rounding.
+    # Dividing makes the last possible outcome end at exactly 1, whatever the rounding.
     threshold = (np.ceil(reach / reach[:, :, -1:] * DRAWS) - 1).astype(np.uint32)
     flat = (mdp.next_state.ravel(), mdp.reward.ravel(), mdp.events.ravel(), threshold.ravel())
     noise = (
@@ -37,136 +43,134 @@ def dynamics_of(world: World) -> Dynamics:
     return Dynamics(*flat, mdp.action_count, mdp.starts, world.max_steps, *noise)
 
 
-def viewed(fields: Any) -> Any:
-    """The same tuple over memoryviews, which Python indexes faster than arrays, and in its own number types."""
-    if fields is None:
-        return None
-    return type(fields)(*(field.data if isinstance(field, np.ndarray) else field for field in fields))
+def learner_of(now: RunState) -> Learner:
+    settings, method, mdp = now.settings, now.settings.method, now.mdp
+    variant = Variant(
+        rule=list(ALGORITHMS).index(method.name),
+        learns_q=method.learns_q,
+        needs_next_action=method.needs_next_action,
+        is_off_policy=method.aim is Aim.OPTIMAL,
+        memory=int(settings.memory),
+        exploration=WAYS.index(settings.way_of_exploring),
+        actions=mdp.reward.shape[1],
+        outcomes=mdp.reward.shape[2],
+        has_noise=mdp.reward_sd is not None,
+        odds_vary=mdp.odds_vary,
+        several_starts=len(mdp.starts) > 1,
+    )
+    rates = Rates(
+        gamma=float(settings.gamma),
+        by_count=settings.alpha == ONE_OVER_N,
+        alpha_decay=float(settings.alpha_decay),
+        level_decay=1.0 if settings.why_absent("epsilon-decay") else float(settings.epsilon_decay),
+        least_level=float(settings.epsilon_min),
+        n_step=2**62 if method.memory is MemoryKind.RETURNS else settings.n_step,
+        trace_decay=float(settings.lambda_),
+        replacing=settings.traces == "replacing",
+        planning=settings.planning,
+    )
+    return Learner(variant, _dynamics_of(now.world), now.tables, rates, now.log)
+
+
+def _viewed(value: Any) -> Any:
+    """Over memoryviews, which Python indexes faster than arrays, and in its own number types."""
+    return with_arrays(value, lambda array: array.data)
 
 
 class LoopSource:
-    def __init__(self, run_state: RunState, mode: Compile) -> None:
-        self.mode = mode
-        self._draws = Draws(run_state.settings.seed)
-        self._plain_work = 0
-        self.adopt(run_state)
+    def __init__(self, state: RunState) -> None:
+        self._stream = RandomStream(state.settings.seed)
+        self._go_on_from(state)
 
-    def adopt(self, run_state: RunState) -> None:
-        """Go on from `moment`, writing into its tables."""
-        self._run_state, self.position = run_state, run_state.position
-        self.method = method_for(run_state.settings, run_state.mdp)
-        self._arrays = (
-            dynamics_of(run_state.world),
-            run_state.tables,
-            rates_for(run_state.settings),
-            run_state.log,
-            run_state.memory,
-        )
-        self._views: tuple[Any, ...] = ()
+    def _go_on_from(self, state: RunState) -> None:
+        self._state, self._progress, self._learner = state, state.progress, learner_of(state)
+        vars(self).pop("_views", None)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # Memoryviews can't be pickled, and are made again when they are needed.
-        return vars(self) | {"_views": ()}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LoopSource, (self.now,)
+
+    @cached_property
+    def _views(self) -> tuple[Learner, Any]:
+        return _viewed(self._learner), _viewed(self._state.memory)
 
     @property
     def now(self) -> RunState:
-        """The live tables, not a copy: good until the next step."""
-        if self._run_state.position is not self.position:
-            self._run_state = replace(self._run_state, position=self.position)
-        return self._run_state
-
-    def _viewed(self) -> tuple[Any, ...]:
-        self._views = self._views or tuple(map(viewed, self._arrays))
-        return self._views
-
-    def _arguments(self, watch: Watch | None) -> tuple[object, ...]:
-        return (*self._arrays, self.position, _NO_DRAWS, 0, 0, watch)
-
-    def prepare(self) -> None:
-        if self.mode is not Compile.NEVER:
-            compiler.prepare(self.method, self._arguments(None))
-
-    def _room_and_cost(self) -> tuple[int, int]:
-        """How many steps the memory has room for, and about how many updates each of them costs."""
-        memory, settings = self._run_state.memory, self._run_state.settings
-        if memory is None:
-            return COMPILED_BURST, 1
-        held = int(memory.marks[data.HELD])
-        if settings.algorithm is not Algorithm.MONTE_CARLO:
-            return COMPILED_BURST, updates_a_step(settings, held)
-        if len(memory.keys) < max(2 * held, min(self.position.step, 4096)):
-            self.adopt(replace(self.now, memory=(memory := enlarged(memory))))
-        return len(memory.keys) - held, 1
-
-    def burst(
-        self,
-        last_step: int,
-        last_episode: int,
-        watch: Watch | None,
-        given: ForcedTransition | None,
-        wanted: int,
-    ) -> int:
-        """Take at least one step towards the limits. `wanted` is how many are known to follow."""
-        self.settle(given, is_next_step=True)
-        room, cost = self._room_and_cost()
-        first, loop = self.position, None
-        if given is None:
-            loop = compiler.compiled_loop(
-                self.mode, self.method, self._arguments(watch), self._plain_work + wanted * cost
+        if self._state.progress is not self._progress:
+            old = self._state
+            self._state = RunState(
+                old.world, old.settings, old.tables, self._progress, old.log, old.memory, old.earlier
             )
-        count = min(last_step - first.step, room, max((COMPILED_BURST if loop else PLAIN_BURST) // cost, 1))
-        needed = draws_needed(self._arrays[2])
+        return self._state
+
+    def starting_from(self, state: RunState) -> "LoopSource":
+        return LoopSource(state)
+
+    def _draws(self) -> tuple[Draws, int]:
+        """The next draws, and the last of them at which a step can still begin."""
+        drawn, needed = self._progress.draws, 8 + 2 * self._learner.rates.planning
         # A short run should not pay for a long run's block of draws.
-        draws = self._draws.read(first.draws, needed, min(COMPILED_BURST, 4096 + first.draws))
+        draws = self._stream.read(drawn, needed, min(2 * COMPILED_BURST, 4096 + drawn))
+        return draws, len(draws) - needed
+
+    def _room(self) -> int:
+        """How many steps the memory has room for. Monte Carlo's grows with the episode."""
+        memory = self._state.memory
+        if memory is None or self._state.settings.method.memory is not MemoryKind.RETURNS:
+            return COMPILED_BURST
+        returns, waiting = memory.returns, int(memory.returns.waiting[0])
+        if len(returns.entries) < max(2 * waiting, min(self._progress.step, 4096)):
+            returns = enlarged(returns)
+            self._go_on_from(replace(self.now, memory=memory._replace(returns=returns)))
+        return len(returns.entries) - waiting
+
+    def _arguments(self, watch: Watch | None, draws: Draws, last: Limits) -> tuple[Any, ...]:
+        return self._learner, self._state.memory, watch or NO_WATCH, self._progress, draws, last
+
+    def prepare(self, mode: Compile) -> None:
+        """Get the compiled loop ready before it is needed."""
+        fastest_loop(mode, None, self._arguments(None, np.zeros(0, np.uint32), Limits(0, 0, 0)), 10**6)
+
+    def advance(self, request: Request) -> int:
+        self._settle(None, shows_next_step=True)
+        room, cost, first = self._room(), self._state.updates_a_step, self._progress.step
+        draws, last_draw = self._draws()
+        last = Limits(min(request.last_step, first + room), request.last_episode, last_draw)
+        variant = None if request.watch else self._learner.variant
+        arguments = self._arguments(request.watch, draws, last)
+        loop, faster = fastest_loop(request.compile, variant, arguments, request.wanted * cost)
+        burst = max((COMPILED_BURST if loop else PLAIN_BURST) // cost, 1)
+        last = last._replace(step=min(last.step, first + burst))
         if loop:
-            self.position, noticed = loop(
-                *self._arrays, first, draws, first.step + count, last_episode, watch
-            )
-            return int(noticed)
-        arguments: Any = (
-            *self._viewed(),
-            first,
-            draws.data,
-            first.step + count,
-            last_episode,
-            viewed(watch),
-            given,
-        )
-        self.position, noticed = take_steps(self.method, *arguments)
-        self._plain_work += (self.position.step - first.step) * cost * (given is None)
+            self._progress, noticed = loop(*arguments[:-1], last)
+        else:
+            watch, plain_draws = _viewed(request.watch), _viewed(draws)
+            self._progress, noticed = take_steps(*self._views, watch, self._progress, plain_draws, last)
+        if faster:
+            faster.work += (self._progress.step - first) * cost
         return int(noticed)
 
-    def settle(self, given: ForcedTransition | None = None, is_next_step: bool = False) -> None:
-        """Make the update that SARSA put off until it knew a′: the given action, or else its own choice."""
-        position = self.position
-        if position.action != data.UNDECIDED:
-            return
-        world, tables, rates, log, memory = self._viewed()
-        step = self.now.logged(position.step)
-        if given is not None and given.state == step.s2:
-            a2, why2 = given.action, given.why
-        else:
-            draw = int(self._draws.read(position.draws, 1, PLAIN_BURST)[0])
-            a2, why2 = choose(self.method, world, tables, step.s2, int(position.epsilon * DRAWS), draw)
-        transition = (step.s, step.a, step.reward, step.s2, a2, step.events)
-        learning = (
-            self.method,
-            world,
-            tables,
-            memory,
-            rates,
-            step.number,
-            transition,
-            position.epsilon,
-            position.alpha,
+    def force(self, forced: ForcedTransition, watch: Watch | None) -> int:
+        self._settle(forced, shows_next_step=True)
+        self._room()
+        draws = _viewed(self._draws()[0])
+        self._progress, noticed = take_forced_step(
+            *self._views, _viewed(watch), self._progress, draws, forced
         )
-        # Made as the next step begins, the change shows from there on, so that is where `why` must lead.
-        changed_at = self._run_state.tables.changed_at
-        already = np.flatnonzero(changed_at == step.number)
+        return noticed
+
+    def apply(self, change: Change) -> None:
+        if not isinstance(change, Retune):
+            self._settle(None, shows_next_step=False)
+        self._go_on_from(change.applied_to(self.now))
+
+    def _settle(self, following: ForcedTransition | None, shows_next_step: bool) -> None:
+        if self._progress.action != UNDECIDED:
+            return
+        step, changed_at = self._progress.step, self._state.changed_at
+        already = np.flatnonzero(changed_at == step)
         changed_at[already] = 0
-        update, alpha, _ = learn(*learning, _NO_DRAWS, 0)
-        changed_at[changed_at == step.number] += is_next_step
-        changed_at[already] = np.maximum(changed_at[already], step.number)
-        facts = (step.episode, step.s, step.a, step.why, step.outcome, step.s2, a2, why2, step.events)
-        record(log, step.number, facts, step.reward, alpha, rates.gamma, update)
-        self.position = position._replace(action=a2, why=why2, draws=position.draws + 1)
+        self._progress = make_waiting_update(*self._views, self.now, _viewed(self._draws()[0]), following)
+        # Made as the next step begins, the change shows from there on, so that is where `why` must lead.
+        if shows_next_step:
+            changed_at[changed_at == step] = step + 1
+        changed_at[already] = np.maximum(changed_at[already], step)

@@ -3,36 +3,30 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from copy import copy
-from dataclasses import replace
 from typing import Any
 
-from tdtui.errors import TdtuiError, by_name, look_up
+from tdtui.errors import TdtuiError
 from tdtui.exact import arrays
-from tdtui.exact.solver import fixed_policy
 from tdtui.jobs import Job, finish
-from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import (
-    ANY_OUTCOME,
-    DIVERGED,
-    DRIVEN,
-    LOG_LENGTH,
-    NO_ACTION,
-    UNDECIDED,
-    ForcedTransition,
-    Watch,
-)
+from tdtui.kernel.compiler import Compile, is_compiling, untold_failure
+from tdtui.kernel.data import LOG_LENGTH
+from tdtui.kernel.watch import DIVERGED, Watch
 from tdtui.quantities import whole
 from tdtui.runs.changes import Change, Place, Rebuild, Retune
 from tdtui.runs.curve import Curve
+from tdtui.runs.forced import ForcedTransition, driven
 from tdtui.runs.history import History
 from tdtui.runs.loop_source import LoopSource
-from tdtui.runs.state import RunState, first_state, first_tables
+from tdtui.runs.opening import opening
+from tdtui.runs.source import Request, Source
+from tdtui.runs.state import RunState
 from tdtui.runs.step import Step
-from tdtui.settings import Algorithm, Settings, find_setting, unused
-from tdtui.world.dynamics import move_outcomes
+from tdtui.settings import Settings, find_setting, unused
 from tdtui.world.load import WorldSource, as_world
-from tdtui.world.mdp import Floats, Ints
+from tdtui.world.mdp import Floats
 from tdtui.world.model import World
+
+__all__ = ["FOREVER", "Compile", "Run", "Watch", "is_compiling", "untold_failure"]
 
 FOREVER = 2**62
 
@@ -52,24 +46,27 @@ class Run:
         chosen = world.settings.changed({"algorithm": algorithm, **settings})
         for sentence in unused((name for name in settings if settings[name] is not None), [chosen]):
             warnings.warn(sentence, stacklevel=2)
-        self._begin(opening(world, chosen), compile)
+        self._begin(LoopSource(opening(world, chosen)), compile)
 
     @classmethod
-    def starting_at(cls, first: RunState, mode: Compile) -> "Run":
+    def starting_at(cls, first: RunState, compile: Compile) -> "Run":
+        return cls.from_source(LoopSource(first), compile)
+
+    @classmethod
+    def from_source(cls, source: Source, compile: Compile = Compile.NEVER) -> "Run":
         run = cls.__new__(cls)
-        run._begin(first, mode)
+        run._begin(source, compile)
         return run
 
-    def _begin(self, first: RunState, mode: Compile) -> None:
-        self.history = History(first)
-        self.learner = LoopSource(first, mode)
-        self._unedited: RunState | None = None
+    def _begin(self, source: Source, compile: Compile) -> None:
+        self._source, self.compile, self.history = source, compile, History(source.now)
+        self._arrival: RunState | None = None
 
     # Reading
 
     @property
     def now(self) -> RunState:
-        return self.learner.now
+        return self._source.now
 
     @property
     def world(self) -> World:
@@ -81,22 +78,22 @@ class Run:
 
     @property
     def steps(self) -> int:
-        return self.learner.position.step
+        return self.now.step
 
     @property
     def episodes(self) -> int:
         """How many are finished."""
-        return self.learner.position.episodes
+        return self.now.episodes
 
     @property
     def V(self) -> Floats:
         """[row, col]: TD(0)'s V, or max Q. NaN where the agent never acts."""
-        return arrays.value_array(self.world, self.now.tables.V)
+        return arrays.value_array(self.world, self.now.V)
 
     @property
     def Q(self) -> Floats | None:
         """[row, col, action], or None for TD(0). NaN for an action that isn't there."""
-        return arrays.q_array(self.world, self.now.tables.Q) if self.now.learns_q else None
+        return arrays.q_array(self.world, self.now.Q) if self.now.learns_q else None
 
     @property
     def action_names(self) -> list[str]:
@@ -106,7 +103,7 @@ class Run:
     @property
     def policy(self) -> list[Any]:
         """[row][col]: the tied greedy actions, or for TD(0) those of π."""
-        return arrays.policy_lists(self.world, self.now.tables.greedy)
+        return arrays.policy_lists(self.world, self.now.arrows)
 
     @property
     def curve(self) -> Curve:
@@ -146,15 +143,18 @@ class Run:
 
     def burst(self, last_step: int, last_episode: int = FOREVER, watch: Watch | None = None) -> int:
         """A millisecond's worth of steps towards the limits. Returns what `watch` noticed."""
-        history, learner, step = self.history, self.learner, self.steps
-        wanted = min(last_step - step, last_episode - self.episodes)
-        stop = min(last_step, history.next_stop(step))
-        noticed = learner.burst(
-            stop, last_episode, watch, history.given.get(step), wanted * (wanted < FOREVER // 2)
-        )
-        is_new = self.steps > history.horizon
-        history.horizon = max(history.horizon, self.steps)
-        if history.is_due(self.steps):
+        history, step = self.history, self.steps
+        if forced := history.forced.get(step):
+            noticed = self._source.force(forced, watch)
+        else:
+            wanted = min(last_step - step, last_episode - self.episodes)
+            stop = min(last_step, history.next_stop(step))
+            noticed = self._source.advance(
+                Request(stop, last_episode, wanted if wanted < FOREVER // 2 else 0, self.compile, watch)
+            )
+        step = self.steps
+        is_new, history.horizon = step > history.horizon, max(history.horizon, step)
+        if history.is_due(step):
             history.keep(self.now)
         self.replay_changes()
         if noticed == DIVERGED and is_new:
@@ -164,10 +164,17 @@ class Run:
             )
         return noticed & ~DIVERGED
 
+    def prepare(self) -> None:
+        """Get ready for a long job, before one is asked for."""
+        self._source.prepare(self.compile)
+
     def replay_changes(self) -> None:
-        self._unedited = None
+        self._arrival = None
         for change in self.history.changes.get(self.steps, ()):
-            change.apply(self.learner)
+            self._source.apply(change)
+
+    def _restore(self, checkpoint: RunState) -> None:
+        self._source = self._source.starting_from(checkpoint.copy())
 
     # Going anywhere
 
@@ -185,7 +192,7 @@ class Run:
     def seeking(self, step: int, episode: int = FOREVER) -> Job[None]:
         checkpoint = self.history.latest(step, episode)
         if not (checkpoint.step <= self.steps <= step and self.episodes < episode):
-            self.learner.adopt(checkpoint.copy())
+            self._restore(checkpoint)
             self.replay_changes()
         yield from self.advancing(step, episode)
 
@@ -209,68 +216,45 @@ class Run:
 
     def change(self, change: Change) -> None:
         made = self.history.changes.get(self.steps, ())
-        if not isinstance(change, Rebuild):
-            self._unedited = None
-        elif made and isinstance(made[-1], Rebuild):
-            # This edit replaces the last one, so it starts from where that one did.
-            self.learner.adopt((self._unedited or self._before_last_change()).copy())
-        else:
-            self._unedited = self.now.copy()
-        change.apply(self.learner)
+        if isinstance(change, Rebuild) and not made:
+            self._arrival = self.now.copy()
+        elif isinstance(change, Rebuild) and isinstance(made[-1], Rebuild):
+            # This edit takes the place of the last one, so it starts from where that one did.
+            self._restore(self.arrival())
+            for earlier in made[:-1]:
+                self._source.apply(earlier)
+        self._source.apply(change)
         self.history.add(self.steps, change)
 
-    def _before_last_change(self) -> RunState:
-        step, other = self.steps, self.fork()
-        other.history.changes[step] = other.history.changes[step][:-1]
-        other.learner.adopt(other.history.latest(step, FOREVER).copy())
-        other.replay_changes()
-        finish(other.advancing(step))
-        self._unedited = replace(other.now, log=other.now.log._replace(**_buckets(self.now)))
-        return self._unedited
+    def arrival(self) -> RunState:
+        """The run as it arrived at this step, before the changes made here."""
+        if self.steps not in self.history.changes:
+            return self.now
+        if self._arrival is None:
+            other = copy(self)
+            other.history = self.history.copied(self.now, room=2)
+            del other.history.changes[self.steps]
+            other._restore(self.history.latest(self.steps, FOREVER))
+            other.replay_changes()
+            finish(other.advancing(self.steps))
+            self._arrival = other.now
+        return self._arrival
 
     def move(self, action: str, slip: str | None = None) -> Step:
         """Take `action` by hand. `slip` names the way that the move really goes."""
-        return self.feed(self.driven(action, slip))
+        return self.feed(driven(self.now, action, slip))
 
-    def driven(self, action: str, slip: str | None) -> ForcedTransition:
-        world, s = self.world, self.learner.position.state
-        actions = world.actions(s)
-        chosen = look_up(action, by_name(actions), f"action at {world.place(s)},")
-        outcome = ANY_OUTCOME
-        if slip is not None:
-            ways = move_outcomes(world, chosen) if chosen in world.moves else []
-            if all(way.move == chosen for way in ways):
-                raise TdtuiError(
-                    f"{chosen} never slips in this world. Open it with `--slip 0.2` to allow that."
-                )
-            outcome = look_up(slip, {str(way.move): k for k, way in enumerate(ways) if not way.gust}, "slip")
-        waits = self.now.settings.algorithm is Algorithm.SARSA
-        return ForcedTransition(s, actions.index(chosen), DRIVEN, UNDECIDED if waits else NO_ACTION, outcome)
-
-    def feed(self, given: ForcedTransition) -> Step:
-        if self.history.given.get(self.steps) != given:
-            self.history.add(self.steps, given)
+    def feed(self, forced: ForcedTransition) -> Step:
+        if self.history.forced.get(self.steps) != forced:
+            self.history.add(self.steps, forced)
         return self.step()
 
     # Copies
 
     def fork(self, checkpoints: int = 64) -> "Run":
         """An independent run with the same past and the same future."""
-        buckets = {name: array.copy() for name, array in _buckets(self.now).items()}
-        now = self.now.copy()
-        other = copy(self)
-        other.history, other._unedited = self.history.shelved(buckets, checkpoints), None
-        other.learner = LoopSource(replace(now, log=now.log._replace(**buckets)), self.learner.mode)
+        log, other = self.now.log, copy(self)
+        now = self.now.with_buckets(log.bucket_returns.copy(), log.bucket_steps.copy())
+        other.history, other._arrival = self.history.copied(now, checkpoints), None
+        other._restore(now)
         return other
-
-
-def _buckets(run_state: RunState) -> dict[str, Any]:
-    return {"bucket_returns": run_state.log.bucket_returns, "bucket_steps": run_state.log.bucket_steps}
-
-
-def opening(world: World, settings: Settings, frozen: Ints | None = None) -> RunState:
-    """Step 0 of a run. `frozen` is π, if the settings' policy is `frozen`."""
-    policy = None
-    if not settings.algorithm.learns_q:
-        policy = fixed_policy(world, settings.policy, settings.gamma) if frozen is None else frozen
-    return first_state(world, settings, first_tables(world, settings, policy))

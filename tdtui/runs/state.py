@@ -1,29 +1,46 @@
 """A run at one step: what the loop works on, what a checkpoint keeps, and what a screen shows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from tdtui.exact.arrows import best_of, to_bits
-from tdtui.kernel.choice import draw_start
-from tdtui.kernel.data import FACTS, LOG_LENGTH, NO_ACTION, NUMBERS, Log, Memory, Position, Tables
-from tdtui.kernel.draws import Draws
-from tdtui.runs.curve import BUCKET_ENDS, Curve, curve_of
-from tdtui.runs.memory import detail_of, first_memory
-from tdtui.runs.step import Step, logged_step
+from tdtui.algorithms.record import MemoryKind
+from tdtui.exact.arrows import best_of
+from tdtui.kernel.data import LOG_LENGTH, Log, Progress, Tables
+from tdtui.kernel.memory.learning import Memory
+from tdtui.runs.curve import Curve, curve_of
+from tdtui.runs.step import CoinToss, Replays, Return, Spread, Step, Why
 from tdtui.settings import ONE_OVER_N, Settings
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.mdp import Floats, Ints, Mdp
 from tdtui.world.model import World
 
+_DETAILS: dict[MemoryKind, Any] = {
+    MemoryKind.TWO_TABLES: CoinToss,
+    MemoryKind.RETURNS: Return,
+    MemoryKind.TRACES: Spread,
+    MemoryKind.MODEL: Replays,
+}
+
+
+def with_arrays(value: Any, change: Any) -> Any:
+    """The same tuples within tuples, with `change` applied to each array."""
+    if isinstance(value, tuple):
+        return value._make([with_arrays(each, change) for each in value])  # type: ignore[attr-defined]
+    return change(value) if isinstance(value, np.ndarray) else value
+
 
 @dataclass(frozen=True, eq=False)
 class RunState:
+    """Only `runs/` and `experiments/` read the kernel's tuples here. The properties are for everyone."""
+
     world: World
     settings: Settings
     tables: Tables
-    position: Position
+    progress: Progress
     log: Log
     memory: Memory | None
     # Worlds that edits have replaced, each with the last step taken in it. The log's older steps need them.
@@ -34,25 +51,122 @@ class RunState:
         return mdp_of(self.world)
 
     @property
-    def step(self) -> int:
-        return self.position.step
-
-    @property
     def learns_q(self) -> bool:
-        return self.settings.algorithm.learns_q
+        return self.settings.learns_q
 
     @property
     def live_settings(self) -> Settings:
         """The settings, with α and ε where their schedules have brought them."""
-        live = replace(self.settings, epsilon=self.position.epsilon)
-        return live if live.alpha == ONE_OVER_N else replace(live, alpha=self.position.alpha)
+        live: dict[str, Any] = {self.settings.level_setting.field: self.progress.episode.level}
+        if self.settings.alpha != ONE_OVER_N:
+            live["alpha"] = self.progress.episode.alpha
+        return replace(self.settings, **live)
+
+    @property
+    def alpha(self) -> float:
+        """Where its schedule has brought it. 0 for 1/N."""
+        return self.progress.episode.alpha
+
+    @property
+    def updates_a_step(self) -> int:
+        """Roughly: it measures how dear a step is."""
+        if self.memory and self.settings.lambda_:
+            return 17 + int(self.memory.traces.held[0])
+        return self.settings.n_step + self.settings.planning
+
+    # Where the run is
+
+    @property
+    def step(self) -> int:
+        return self.progress.step
+
+    @property
+    def episodes(self) -> int:
+        """How many are finished."""
+        return self.progress.episode.finished
+
+    @property
+    def is_mid_episode(self) -> bool:
+        return self.step > self.progress.episode.began
+
+    @property
+    def agent(self) -> int:
+        return self.progress.state
+
+    @property
+    def start(self) -> int:
+        """Of this episode."""
+        return self.progress.episode.start
+
+    def is_at(self, other: "RunState") -> bool:
+        """Whether nothing has happened between the two."""
+        return self.progress is other.progress
+
+    # What it has learnt, by state
+
+    @property
+    def V(self) -> Floats:
+        return self.tables.V
+
+    @property
+    def Q(self) -> Floats:
+        return self.tables.Q
+
+    @property
+    def visits(self) -> Ints:
+        return self.tables.visits
+
+    @property
+    def arrows(self) -> Ints:
+        """A bit for each action that the agent follows: the greedy ones, or those of π."""
+        return self.tables.greedy
+
+    @property
+    def changed_at(self) -> Ints:
+        return self.tables.changed_at
+
+    def action_values(self, states: slice | Ints = slice(None)) -> Floats:
+        """Q, or for TD(0) the one-step look-ahead on V."""
+        return self.Q[states] if self.learns_q else self.mdp.look_ahead(self.V, self.settings.gamma, states)
+
+    def greedy(self, states: slice | Ints = slice(None)) -> Ints:
+        return self.arrows[states] if self.learns_q else best_of(self.action_values(states))
+
+    def chances(self, s: int) -> list[float]:
+        """Of each action, as the agent would choose there now."""
+        chance, level = self.settings.way_of_exploring.chance, self.progress.episode.level
+        count = int(self.mdp.action_count[s])
+        return [chance(level, self.Q, s, int(self.arrows[s]), count, a) for a in range(count)]
+
+    def traces(self) -> Floats:
+        """[state, action]: the traces that the last update used."""
+        found = np.zeros(self.Q.shape)
+        if self.memory:
+            held, entries, sizes = self.memory.traces
+            found.ravel()[entries[: held[0]]] = sizes[: held[0]]
+        return found
+
+    def also_updated(self) -> list[int]:
+        """The states that the last step updated by way of a memory."""
+        if self.memory is None:
+            return []
+        return list(map(int, self.memory.journal.updated[: self.memory.journal.updated_count[0]]))
+
+    # What has happened
 
     def logged(self, number: int) -> Step:
         world = next((world for last, world in self.earlier if number <= last), self.world)
-        detail = self.memory and detail_of(self.memory, number, world.most_actions)
-        return logged_step(world, self.log, number, detail)
+        slot, detail = number % LOG_LENGTH, None
+        if self.memory:
+            kind = _DETAILS[self.settings.memory]
+            detail = kind._make(self.memory.journal.details[slot, : len(kind._fields)].tolist())
+        episode, s, a, why, outcome, s2, a2, why2, events = self.log.facts[slot].tolist()
+        if why in (Why.GREEDY, Why.TIE) and not self.learns_q:
+            why = Why.BY_POLICY
+        facts = (episode, s, a, Why(why), outcome, s2, a2, Why(why2), events)
+        return Step(world, number, *facts, *self.log.numbers[slot].tolist(), detail)  # type: ignore[call-arg]
 
-    def recent(self, count: int) -> list[Step]:
+    def recent(self, count: int = LOG_LENGTH) -> list[Step]:
         """Up to LOG_LENGTH of the latest steps, oldest first."""
         first = max(self.step - min(count, LOG_LENGTH), 0) + 1
         return [self.logged(number) for number in range(first, self.step + 1)]
@@ -63,92 +177,25 @@ class RunState:
 
     @cached_property
     def curve(self) -> Curve:
-        return curve_of(self.log, self.position)
+        return curve_of(self.log, self.progress.episode)
 
-    def action_values(self, states: slice | Ints = slice(None)) -> Floats:
-        """Q, or for TD(0) the one-step look-ahead on V."""
-        if self.learns_q:
-            return self.tables.Q[states]
-        return self.mdp.look_ahead(self.tables.V, self.settings.gamma, states)
+    # Copies
 
-    def greedy(self, states: slice | Ints = slice(None)) -> Ints:
-        return self.tables.greedy[states] if self.learns_q else best_of(self.action_values(states))
+    def _arrays(self) -> Iterator[Any]:
+        yield from (*self.tables, self.log.facts, self.log.numbers)
+        yield from (array for part in self.memory or () for array in part)
 
     @property
     def size(self) -> int:
         """The bytes that a copy takes."""
-        return sum(
-            array.nbytes for array in (*self.tables, *(self.memory or ()), self.log.facts, self.log.numbers)
-        )
+        return sum(array.nbytes for array in self._arrays())
 
     def copy(self) -> "RunState":
-        # Buckets are only ever appended, so copies share them.
+        # The curve's buckets are only ever appended, so copies share them.
         log = self.log._replace(facts=self.log.facts.copy(), numbers=self.log.numbers.copy())
-        tables = Tables._make(table.copy() for table in self.tables)
-        memory = self.memory and Memory._make(array.copy() for array in self.memory)
-        return RunState(self.world, self.settings, tables, self.position, log, memory, self.earlier)
+        return replace(
+            self, tables=with_arrays(self.tables, np.copy), log=log, memory=with_arrays(self.memory, np.copy)
+        )
 
-
-def first_tables(world: World, settings: Settings, policy: Ints | None) -> Tables:
-    available = mdp_of(world).available
-    initial = world.each(lambda cell: settings.initial_value if cell.value is None else cell.value, float)
-    return Tables(
-        Q=np.where(available, initial[:, None], -np.inf),
-        V=np.where(world.acts, initial, 0.0),
-        greedy=to_bits(available) if policy is None else policy.copy(),
-        visits=np.zeros(available.shape, np.int64),
-        changed_at=np.zeros(len(available), np.int64),
-    )
-
-
-def first_state(
-    world: World, settings: Settings, tables: Tables, bucket_ends: Ints = BUCKET_ENDS
-) -> RunState:
-    starts = mdp_of(world).starts
-    start = int(draw_start(starts, int(Draws(settings.seed).read(0, 1, 0)[0]) if len(starts) > 1 else 0))
-    position = Position(
-        step=0,
-        episodes=0,
-        episode_began=0,
-        start=start,
-        state=start,
-        action=NO_ACTION,
-        why=0,
-        draws=1,
-        alpha=0.0 if settings.alpha == ONE_OVER_N else float(settings.alpha),
-        epsilon=float(settings.epsilon),
-        episode_return=0.0,
-        bucket=0,
-        bucket_return=0.0,
-        cut_off=0,
-        cut_off_return=0.0,
-    )
-    log = Log(
-        np.zeros((LOG_LENGTH, FACTS), np.int64),
-        np.zeros((LOG_LENGTH, NUMBERS)),
-        bucket_ends,
-        np.zeros(len(bucket_ends)),
-        np.zeros(len(bucket_ends), np.int64),
-        np.zeros(0),
-        np.zeros(0, np.int64),
-        np.zeros(0),
-    )
-    return RunState(world, settings, tables, position, log, first_memory(settings, tables))
-
-
-def ranked(tables: Tables) -> Tables:
-    """The tables with V and the greedy actions worked out afresh from Q."""
-    best = tables.Q.max(axis=1)
-    return tables._replace(
-        V=np.where(np.isfinite(best), best, 0.0),
-        greedy=to_bits((best[:, None] == tables.Q) & np.isfinite(tables.Q)),
-    )
-
-
-def starting_with(first: RunState, table: Floats) -> RunState:
-    """Step 0 with this Q, or for TD(0) this V, in place of the initial values."""
-    if first.learns_q:
-        tables = ranked(first.tables._replace(Q=np.where(first.mdp.available, table, -np.inf)))
-    else:
-        tables = first.tables._replace(V=np.where(first.world.acts, table, 0.0))
-    return first_state(first.world, first.settings, tables)
+    def with_buckets(self, returns: Floats, steps: Ints) -> "RunState":
+        return replace(self, log=self.log._replace(bucket_returns=returns, bucket_steps=steps))

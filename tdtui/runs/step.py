@@ -3,20 +3,42 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from tdtui.kernel import data
-from tdtui.runs.memory import Detail
+from tdtui.algorithms.exploration import record
+from tdtui.kernel.data import LOG_LENGTH, NO_ACTION
+from tdtui.kernel.memory.model import Replays
+from tdtui.kernel.memory.returns import Return
+from tdtui.kernel.memory.traces import Spread
+from tdtui.kernel.memory.two_tables import CoinToss
 from tdtui.world import events
 from tdtui.world.actions import Action
 from tdtui.world.model import Position, World
 
+__all__ = [
+    "DEFERRED",
+    "LOG_LENGTH",
+    "NO_ACTION",
+    "UNDECIDED",
+    "CoinToss",
+    "Replays",
+    "Return",
+    "Spread",
+    "Step",
+    "Why",
+]
+
+# As a′ of a driven step: the user has yet to choose it, so the update waits.
+UNDECIDED = -2
+# The event of such a step, which it keeps when the update has been made.
+DEFERRED = 1 << 7
+
 
 class Why(IntEnum):
-    GREEDY = data.GREEDY
-    TIE = data.TIE
-    EXPLORING = data.EXPLORING
-    BY_POLICY = data.BY_POLICY
-    DRIVEN = data.DRIVEN
-    RECORDED = data.RECORDED
+    GREEDY = record.GREEDY
+    TIE = record.TIE
+    EXPLORING = record.EXPLORING
+    BY_POLICY = record.BY_POLICY
+    DRIVEN = record.DRIVEN
+    RECORDED = record.RECORDED
 
 
 @dataclass(frozen=True)
@@ -35,14 +57,14 @@ class Step:
     why2: Why
     events: int
     reward: float
-    alpha: float
     gamma: float
     old: float
     ahead: float
     target: float
     td_error: float
     new: float
-    detail: Detail | None = None
+    alpha: float
+    detail: CoinToss | Return | Spread | Replays | None = None  # from a method with a memory
 
     @property
     def cell(self) -> Position:
@@ -58,7 +80,7 @@ class Step:
 
     @property
     def next_action(self) -> Action | None:
-        """SARSA's a′."""
+        """a′, for an algorithm that needs it."""
         return self.world.actions(self.s2)[self.a2] if self.a2 >= 0 else None
 
     @property
@@ -75,17 +97,10 @@ class Step:
 
     @property
     def is_waiting(self) -> bool:
-        """SARSA is being driven, and can't update until it is given a′."""
-        return self.a2 == data.UNDECIDED
+        """The agent is being driven, and can't update until it is given a′."""
+        return self.a2 == UNDECIDED
 
     @property
     def has_update(self) -> bool:
         """If not, `old` to `new` mean nothing. An n-step method's first steps only gather rewards."""
-        return not self.is_waiting and (self.detail is None or self.detail.updates > 0)
-
-
-def logged_step(world: World, log: data.Log, number: int, detail: Detail | None) -> Step:
-    slot = number % data.LOG_LENGTH
-    episode, s, a, why, outcome, s2, a2, why2, bits = log.facts[slot].tolist()
-    numbers = log.numbers[slot].tolist()
-    return Step(world, number, episode, s, a, Why(why), outcome, s2, a2, Why(why2), bits, *numbers, detail)  # type: ignore[call-arg]
+        return not self.is_waiting and not (isinstance(self.detail, Return) and not self.detail.updates)

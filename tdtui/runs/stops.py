@@ -7,11 +7,9 @@ import numpy as np
 
 from tdtui.errors import TdtuiError
 from tdtui.exact.solver import Solution, policy_values
-from tdtui.kernel import data
-from tdtui.kernel.data import Watch
-from tdtui.kernel.watch import route_is_optimal
-from tdtui.runs.loop_source import dynamics_of
-from tdtui.runs.memory import method_for
+from tdtui.kernel import watch as noticed
+from tdtui.kernel.watch import NO_WATCH, Watch, route_is_optimal
+from tdtui.runs.loop_source import learner_of
 from tdtui.runs.state import RunState
 from tdtui.world import events
 from tdtui.world.dynamics import landings, move_outcomes
@@ -37,21 +35,21 @@ def _pays(now: RunState) -> bool:
 
 
 STOPS = (
-    Stop("reward", data.REWARDED, "a reward other than the cost of moving", _pays, "this world pays none"),
+    Stop("reward", noticed.REWARDED, "a reward other than the cost of moving", _pays, "this world pays none"),
     Stop("end", events.ENDED, "the end of an episode"),
     Stop("fall", events.FELL, "a fall", _happens(events.FELL), "this world has no cliff"),
     Stop(
         "explore",
-        data.EXPLORED,
+        noticed.EXPLORED,
         "an exploring move",
-        lambda now: now.position.epsilon,
+        lambda now: now.progress.episode.level,
         "the agent explores only with ε above 0",
     ),
     Stop("slip", events.SLIPPED, "a slip", _happens(events.SLIPPED), "this world has no slip"),
-    Stop("flip", data.FLIPPED, "a change in the greedy arrows"),
-    Stop("delta", data.SURPRISED, "a TD error larger than the threshold"),
-    Stop("cell", data.ENTERED, "the agent entering the chosen cell"),
-    Stop("optimal", data.SOLVED, "an optimal greedy route"),
+    Stop("flip", noticed.FLIPPED, "a change in the greedy arrows"),
+    Stop("delta", noticed.SURPRISED, "a TD error larger than the threshold"),
+    Stop("cell", noticed.ENTERED, "the agent entering the chosen cell"),
+    Stop("optimal", noticed.SOLVED, "an optimal greedy route"),
 )
 
 
@@ -61,8 +59,8 @@ def watch_for(
     if not stop.is_possible(now):
         raise TdtuiError(f"{stop.meaning} can't come: {stop.obstacle}. Choose something else to run until.")
     mdp, states = now.mdp, len(now.world.layout)
-    follows_arrows = stop.events & (data.FLIPPED | data.SOLVED)
-    nothing = np.zeros(0, np.int64)
+    follows_arrows = stop.events & (noticed.FLIPPED | noticed.SOLVED)
+    nothing = NO_WATCH.arrows
     sources, first_source = _sources(now) if follows_arrows and not now.learns_q else (nothing, nothing)
     return Watch(
         events=stop.events,
@@ -107,7 +105,7 @@ def _sources(now: RunState) -> tuple[Ints, Ints]:
 
 
 def arrows_are_optimal(now: RunState, watch: Watch) -> bool:
-    return route_is_optimal(method_for(now.settings, now.mdp), dynamics_of(now.world), watch)
+    return route_is_optimal(learner_of(now), watch)
 
 
 def earns_the_optimum(now: RunState, best: Solution) -> bool:

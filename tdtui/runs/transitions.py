@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tdtui.errors import TdtuiError, at, by_name, look_up, quoted, suggestion
-from tdtui.kernel.data import LOG_LENGTH, NO_ACTION, RECORDED, ForcedTransition
+from tdtui.kernel.data import LOG_LENGTH, NO_ACTION
 from tdtui.quantities import number, whole
+from tdtui.runs.forced import ForcedTransition
 from tdtui.runs.run import Run
-from tdtui.runs.step import Step
+from tdtui.runs.step import Step, Why
 from tdtui.textfile import as_pasted, read_text
 from tdtui.world import events
 from tdtui.world.actions import ARROWS, Action
@@ -145,8 +146,8 @@ def _transition(fields: Mapping[str, str], world: World) -> ForcedTransition:
             raise TdtuiError("this transition ends an episode in this world. Set `terminated` to true.")
         world.standing_state(*world.position(s2))
         a2 = _action(fields["next_action"], world, s2) if "next_action" in fields else NO_ACTION
-    bits = events.TERMINATED if terminated else events.TRUNCATED * truncated
-    return ForcedTransition(s, a, RECORDED, a2, 0, _reward(fields["reward"]), s2, bits)
+    bits = events.TERMINATED if terminated else events.TRUNCATED if truncated else 0
+    return ForcedTransition(s, a, Why.RECORDED, a2, 0, _reward(fields["reward"]), s2, bits)
 
 
 def _reward(text: str) -> float:
@@ -187,6 +188,6 @@ def _completed(line: _Line, after: _Line | None, needs_next_action: bool) -> For
         return given
     if after is None or given.events or after.given.state != given.next_state:
         raise TdtuiError(
-            f"line {line.number}: SARSA needs a′, and no next row goes on from this one. Fill in `next_action`."
+            f"line {line.number}: the update needs a′, and no next row goes on from this one. Fill in `next_action`."
         )
     return given._replace(next_action=after.given.action)

@@ -1,5 +1,6 @@
 """The world file being edited. It has its own undo, and rewinding a run never changes it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from tdtui.errors import TdtuiError, printable
 from tdtui.textfile import check_format, encoded_like, is_read_only, is_same_file, read_text, writing
 from tdtui.world.edits import check_editable, is_same
 from tdtui.world.files.keys import is_toml
+from tdtui.world.files.parse import parse_world
 from tdtui.world.load import MOST_MEGABYTES
 from tdtui.world.model import Overrides, World
 
@@ -70,7 +72,7 @@ class Document:
         check_editable(self.world)
         is_own = self.path is not None and path.is_file() and is_same_file(path, self.path)
         if is_own and not force:
-            self._check_replaceable(path)
+            self.saved = self._on_disk(path)
         flags = self._unedited_flags() if is_own else Overrides()
         world = replace(self.world, text=self.saved.text, overrides=self.saved.overrides)
         text = world_text(world, flags, as_toml=path.suffix.lower() == ".toml" and not is_own)
@@ -84,17 +86,20 @@ class Document:
         self.saved = replace(world, text=text, overrides=flags, skipped_lines=())
         self.path, self.seen = path, stamp_of(path)
 
-    def _check_replaceable(self, path: Path) -> None:
+    def _on_disk(self, path: Path) -> World:
+        """The saved world, with any notes that have been added to its file since. Other changes are refused."""
         if is_read_only(path):
             raise TdtuiError(f"{self.name} is read-only. Name another file, or {HOW_TO_FORCE} to replace it.")
-        try:
-            is_as_read = read_text(path, MOST_MEGABYTES) == self.saved.text
-        except TdtuiError:
-            is_as_read = False
-        if not is_as_read:
-            raise TdtuiError(
-                f"{self.name} has changed since it was read. Name another file, or {HOW_TO_FORCE} to replace it."
-            )
+        with suppress(TdtuiError):
+            text = read_text(path, MOST_MEGABYTES)
+            if text == self.saved.text:
+                return self.saved
+            found = parse_world(text, **vars(self.saved.overrides))
+            if is_same(found, self.saved):
+                return replace(self.saved, text=text)
+        raise TdtuiError(
+            f"{self.name} has changed since it was read. Name another file, or {HOW_TO_FORCE} to replace it."
+        )
 
     def _unedited_flags(self) -> Overrides:
         """An edit of a rule takes the place of the flag for it."""

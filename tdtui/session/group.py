@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from tdtui.jobs import Job
-from tdtui.kernel.data import DEFERRED, NO_ACTION, RECORDED, UNDECIDED, ForcedTransition, Watch
-from tdtui.runs.run import FOREVER, Run
+from tdtui.runs.forced import ForcedTransition, repeated
+from tdtui.runs.run import FOREVER, Run, Watch
 from tdtui.session.document import Document
-from tdtui.settings import Algorithm
 
 
 class Unit(StrEnum):
@@ -77,16 +76,11 @@ class RunGroup:
             yield
         return None
 
-    def drive(self, given: ForcedTransition) -> None:
+    def drive(self, forced: ForcedTransition) -> None:
         """The other run learns from the very same transition."""
-        step = self.leader.feed(given)
+        step = self.leader.feed(forced)
         for run in self.runs[1:]:
-            a2 = UNDECIDED if run.settings.algorithm is Algorithm.SARSA else NO_ACTION
-            run.feed(
-                ForcedTransition(
-                    step.s, step.a, RECORDED, a2, step.outcome, step.reward, step.s2, step.events & ~DEFERRED
-                )
-            )
+            run.feed(repeated(step, run.now.settings))
 
     def forked(self, checkpoints: int = 64) -> "RunGroup":
         return replace(self, runs=tuple(run.fork(checkpoints) for run in self.runs))

@@ -3,18 +3,21 @@
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from tdtui.exact.episodes import MeanEpisode
 from tdtui.exact.route import Ending, Route, greedy_route, worth
 from tdtui.exact.solver import Solution, best_policy
-from tdtui.exact.truth import ExactAnswer, Target, target_of
+from tdtui.exact.truth import ExactAnswer, Target, target_of, why_no_target
+from tdtui.runs.carry import carried_over
 from tdtui.runs.run import Run
 from tdtui.runs.state import RunState
 from tdtui.runs.step import Step
-from tdtui.session.reveal import Phase
 from tdtui.session.session import Session
+from tdtui.session.view_state import Phase
 from tdtui.settings import Policy
 from tdtui.world.edits import is_same
+from tdtui.world.mdp import Flags, Ints
 from tdtui.world.model import World
 
 if TYPE_CHECKING:
@@ -22,46 +25,41 @@ if TYPE_CHECKING:
 
 TRAIL = 12
 TYPICAL_STEPS = 1_000_000
+_PAST_ERRORS: WeakKeyDictionary[ExactAnswer, WeakKeyDictionary[RunState, float]] = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=2)
 def _in_world(now: RunState, world: World) -> RunState:
-    from tdtui.runs.carry import carried_over
-
     return now if is_same(now.world, world) else carried_over(now, world)
 
 
 class Scene:
-    def __init__(self, session: Session, run: Run) -> None:
+    def __init__(self, session: Session, run: Run, shows_agent: bool = True) -> None:
         self.session = session
+        self.shows_agent = shows_agent and not session.shown.editing
         self.run = run
-        self.now: RunState = _in_world(run.now, session.shown_world) if session.editing else run.now
+        self.now: RunState = _in_world(run.now, session.shown_world) if session.shown.editing else run.now
         self.world = self.now.world
         # While greedy episodes are watched, this is the run that they come from.
-        self._learner = session.learning_run(run).now if session.paused_learners else self.now
+        self._learner = session.runs.learning_run(run).now if session.is_evaluating else self.now
         self.reveal = session.reveal
         self.phase = self.reveal.phase if self.reveal else Phase.UPDATE
         last = self.reveal.step if self.reveal else self.now.last
         # A step from before an edit may name cells that are no longer there.
         self.step: Step | None = last if last and last.world is self.world else None
-        # A rewind across a resize can leave the picked cell off the grid.
-        if session.selected is not None:
-            session.selected = min(session.selected, len(self.world.layout) - 1)
 
     @cached_property
     def was_placed(self) -> bool:
-        return bool(
-            self.step and not self.reveal and not self.step.ended and self.step.s2 != self.now.position.state
-        )
+        return bool(self.step and not self.reveal and not self.step.ended and self.step.s2 != self.now.agent)
 
     @cached_property
     def agent(self) -> int:
         """It stays on the cell that ended an episode, unless the user must choose its next move."""
         if self.reveal:
             return self.reveal.step.s if self.phase is Phase.CHOOSE else self.reveal.step.s2
-        if self.step and not self.was_placed and not self.session.manual:
+        if self.step and not self.was_placed and not self.session.shown.manual:
             return self.step.s2
-        return self.now.position.state
+        return self.now.agent
 
     @property
     def inspected(self) -> int:
@@ -92,11 +90,21 @@ class Scene:
     @property
     def is_rushing(self) -> bool:
         """Going too fast for anything that is slow to work out to be worth starting."""
-        return self.session.job is not None or (self.session.is_busy and self.session.pace.rate > 20)
+        return self.session.work.job is not None or (
+            self.session.work.is_busy and self.session.work.pace.rate > 20
+        )
 
     @cached_property
-    def target(self) -> Target:
-        return target_of(self._learner)
+    def target(self) -> Target | None:
+        return target_of(self._learner.world, self._learner.settings, self._learner.arrows)
+
+    @property
+    def why_no_target(self) -> str:
+        return why_no_target(self._learner.settings)
+
+    @property
+    def label(self) -> str:
+        return self.session.runs.label(self.run)
 
     @property
     def time_limit(self) -> int:
@@ -110,11 +118,13 @@ class Scene:
 
     @cached_property
     def truth(self) -> ExactAnswer | None:
-        return self.session.solver.ask(Target.solve, self.target)
+        """None until it is solved, or if there is no target."""
+        return self.session.solver.ask(Target.solve, self.target) if self.target else None
 
     @cached_property
     def route(self) -> Route:
-        return greedy_route(self.now, 200 if self.is_rushing else 2000)
+        now = self.now
+        return greedy_route(now.mdp, now.start, now.greedy, now.V, 200 if self.is_rushing else 2000)
 
     @cached_property
     def worth(self) -> MeanEpisode | None:
@@ -122,14 +132,23 @@ class Scene:
             return None
         # Greedy episodes are watched in a world with a lower time limit, which is no part of the answer.
         now, world = self.now, self._learner.world
-        return self.session.solver.ask(
-            worth, world, now.greedy().tobytes(), now.position.start, now.settings.gamma
-        )
+        return self.session.solver.ask(worth, world, now.greedy().tobytes(), now.start, now.settings.gamma)
 
     @cached_property
     def checkpoints(self) -> list[RunState]:
         past = self.run.history.up_to(self.now.step - 1)
         return [run_state for run_state in past if run_state.world.shape == self.world.shape]
+
+    def wrong_arrows(self, truth: ExactAnswer, states: Ints) -> Flags:
+        return truth.is_wrong(states, self.now.greedy(states), self.now.visits[states].sum(axis=1) > 0)
+
+    def past_errors(self, truth: ExactAnswer) -> list[float]:
+        """At each checkpoint. They never change, and a large world's are slow to work out in every frame."""
+        known = _PAST_ERRORS.setdefault(truth, WeakKeyDictionary())
+        return [
+            known[past] if past in known else known.setdefault(past, truth.error(past.V))
+            for past in self.checkpoints
+        ]
 
     @cached_property
     def best(self) -> Solution | None:
@@ -140,13 +159,13 @@ class Scene:
         """The band of other seeds, or why there is none."""
         from tdtui.experiments.typical import typical
 
-        first, position = self.run.history.checkpoints[0], self.now.position
+        first, now = self.run.history.checkpoints[0], self.now
         if first.settings.policy is Policy.FROZEN:
             return "A frozen policy belongs to one run, so there are no other seeds to set beside it."
-        if not position.episodes or self.is_rushing:
+        if not now.episodes or self.is_rushing:
             return "Finish an episode and pause, and this run is set among 100 other seeds."
         # Of a long run, only the beginning: a hundred times all of it would take too long.
-        episodes = max(min(position.episodes, position.episodes * TYPICAL_STEPS // position.step), 1)
+        episodes = max(min(now.episodes, now.episodes * TYPICAL_STEPS // now.step), 1)
         found = self.session.solver.ask(typical, first.world, first.settings, episodes, 20 * TYPICAL_STEPS)
         return found or "Running 100 other seeds…"
 
@@ -157,5 +176,5 @@ class Scene:
         return self.session.solver.ask(oddities, self.world, self.now.settings.gamma) or []
 
 
-def scenes(session: Session) -> list[Scene]:
-    return [Scene(session, run) for run in session.group.runs]
+def scenes(session: Session, shows_agent: bool = True) -> list[Scene]:
+    return [Scene(session, run, shows_agent) for run in session.group.runs]

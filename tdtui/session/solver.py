@@ -17,7 +17,7 @@ class BackgroundSolver:
     """A question is a function and its arguments. Asked again, it gets the same answer."""
 
     def __init__(self, blocking: bool) -> None:
-        """A patient oracle works the answer out on the spot."""
+        """A blocking one works the answer out on the spot."""
         self.blocking = blocking
         self.on_answer: Callable[[], object] = lambda: None
         self._answers: dict[Hashable, Future[Any]] = {}

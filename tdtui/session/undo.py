@@ -8,14 +8,14 @@ MOST_ENTRIES = 2_000_000
 
 
 class UndoStack:
-    """Only the latest keeps more than its first and last checkpoints, so the shelf stays small."""
+    """Only the latest keeps more than its first and last checkpoints, so the stack stays small."""
 
     def __init__(self) -> None:
         self.groups: list[RunGroup] = []
 
     def put(self, group: RunGroup) -> None:
         older = [each.forked(checkpoints=2) for each in self.groups[-1:]]
-        depth = max(min(MOST_RUNS, MOST_ENTRIES // group.leader.now.tables.Q.size), 2)
+        depth = max(min(MOST_RUNS, MOST_ENTRIES // group.leader.now.Q.size), 2)
         groups = [*self.groups[:-1], *older, group.forked()]
         # However old, the last runs of a world with unsaved edits stay.
         latest = {each.document: each for each in groups}

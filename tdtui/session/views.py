@@ -7,7 +7,6 @@ import numpy as np
 
 from tdtui.errors import look_up
 from tdtui.exact.arrows import to_bits
-from tdtui.runs.memory import traces_of
 from tdtui.runs.state import RunState
 from tdtui.session.scene import Scene
 from tdtui.session.session import Session
@@ -40,8 +39,8 @@ class View:
 
 
 def _learnt(scene: Scene, states: Ints) -> Reading:
-    tables = scene.now.tables
-    return Reading(tables.V[states], tables.greedy[states], tables.visits[states].sum(axis=1) > 0)
+    now = scene.now
+    return Reading(now.V[states], now.arrows[states], now.visits[states].sum(axis=1) > 0)
 
 
 def _greedy(scene: Scene, states: Ints) -> Reading:
@@ -53,15 +52,13 @@ def _per_action(scene: Scene, states: Ints) -> Reading:
 
 
 def _visits(scene: Scene, states: Ints) -> Reading:
-    return replace(_learnt(scene, states), values=scene.now.tables.visits[states].sum(axis=1).astype(float))
+    return replace(_learnt(scene, states), values=scene.now.visits[states].sum(axis=1).astype(float))
 
 
 def _traces(scene: Scene, states: Ints) -> Reading:
-    now = scene.now
-    if now.memory is None or not now.settings.lambda_:
-        return _unknown(states)
-    traces = traces_of(now.memory, now.tables.Q.shape)[states]
-    return Reading(traces.sum(axis=1), to_bits(traces > 0) * now.learns_q, traces.sum(axis=1) > 0)
+    traces = scene.now.traces()[states]
+    arrows = to_bits(traces > 0) if scene.now.learns_q else np.zeros(len(states), int)
+    return Reading(traces.sum(axis=1), arrows, traces.sum(axis=1) > 0)
 
 
 def _optimal(scene: Scene, states: Ints) -> Reading:
@@ -94,25 +91,23 @@ def _error(scene: Scene, states: Ints) -> Reading:
     error = learnt.values - scene.truth.exact.values[states]
     # Rounding in the solve is no error of the learner's.
     error[np.abs(error) <= 1e-11 * np.abs(learnt.values)] = 0
-    return replace(learnt, values=error, wrong=scene.truth.is_wrong(scene.now, states))
+    return replace(learnt, values=error, wrong=scene.wrong_arrows(scene.truth, states))
 
 
 def _either(for_q: str, for_td0: str) -> Callable[[Scene], str]:
     return lambda scene: for_q if scene.now.learns_q else for_td0
 
 
-def _of_target(wording: str) -> Callable[[Scene], str]:
+def _of_target(wording: str, ending_for_td0: str = "") -> Callable[[Scene], str]:
     def title(scene: Scene) -> str:
-        name = scene.target.name
-        return wording.format(f"max of {name}" if scene.now.learns_q else name) + (
-            "" if scene.truth else " (solving…)"
-        )
+        if scene.target is None:
+            return "No exact target"
+        text = wording.format(f"max of {scene.target.name}" if scene.now.learns_q else scene.target.name)
+        if not scene.truth:
+            text += " (solving…)"
+        return text if scene.now.learns_q else text + ending_for_td0
 
     return title
-
-
-def _error_title(scene: Scene) -> str:
-    return _of_target("Error: V − {}")(scene) + ", look-ahead arrows" * (not scene.now.learns_q)
 
 
 def _learns_q(scene: Scene) -> bool:
@@ -133,14 +128,20 @@ VIEWS = {
         View("arrows", _either("Greedy arrows", "π's arrows"), _learnt, numbers=False, shows_route=_learns_q),
         View(
             "traces",
-            lambda scene: "Traces z" + ", summed over actions" * scene.now.learns_q,
+            _either("Traces z, summed over actions", "Traces z"),
             _traces,
             is_offered=lambda now: now.settings.lambda_ > 0,
             shows_route=lambda scene: False,
         ),
         View("visits", lambda scene: "Visits", _visits, shows_route=_learns_q),
         View("exact", _of_target("Exact: {}"), _exact, needs_truth=True, shows_route=lambda scene: False),
-        View("error", _error_title, _error, needs_truth=True, shows_route=_learns_q),
+        View(
+            "error",
+            _of_target("Error: V − {}", ", look-ahead arrows"),
+            _error,
+            needs_truth=True,
+            shows_route=_learns_q,
+        ),
     )
 }
 
@@ -162,6 +163,6 @@ _DRAWN = View("drawn", lambda scene: "π, as drawn", _drawn, numbers=False, show
 
 def view_of(session: Session) -> View:
     """The editor has views of its own."""
-    if not session.editing:
-        return VIEWS[session.view]
+    if not session.shown.editing:
+        return VIEWS[session.shown.view]
     return _DRAWN if is_arrow(session.shown_world, session.document.brush) else _OPTIMAL

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from tdtui.jobs import Job
-from tdtui.session.commands import driving, editing, files, learners, moving, predicting, showing, until  # noqa: F401
+from tdtui.session.commands import driving, editing, files, learners, moving, phases, showing, until  # noqa: F401
 from tdtui.session.commands.registry import COMMANDS, Call, Command, parse
 from tdtui.session.session import Session
+from tdtui.teaching import quiz  # noqa: F401
 from tdtui.teaching.lessons import expecting, presenting  # noqa: F401
 
 __all__ = ["COMMANDS", "Command", "completions", "do", "parse", "start"]
@@ -17,7 +18,7 @@ def _in_turn(session: Session, calls: Sequence[Call]) -> Job[None]:
 
 
 def start(session: Session, text: str) -> None:
-    """Begin some commands. `session.work` carries them on."""
+    """Begin some commands. `session.work.carry_on` carries them on."""
     calls = parse(text)
     session.notice = None
     if session.presenter and calls[-1:] and calls[-1].command.name != "slide":
@@ -26,19 +27,19 @@ def start(session: Session, text: str) -> None:
         for _ in _in_turn(session, calls):
             pass
         return
-    was_working = session.job is not None
-    session.interrupt()
+    was_working = session.work.job is not None
+    session.work.interrupt()
     if was_working and [call.command.name for call in calls] in (["play"], ["fast"], ["pause"]):
         session.say(f"Interrupted at step {session.run.steps:,}.")
     else:
-        session.job = _in_turn(session, calls)
+        session.work.job = _in_turn(session, calls)
 
 
 def do(session: Session, text: str) -> None:
     """Run some commands to their end."""
     start(session, text)
-    while session.job is not None:
-        session.work(0)
+    while session.work.job is not None:
+        session.work.carry_on(0)
 
 
 def completions(session: Session) -> list[tuple[str, Command]]:

@@ -7,15 +7,15 @@ import numpy as np
 
 from tdtui.algorithms.mistakes import CHECKABLE
 from tdtui.errors import TdtuiError
-from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import RECORDED, ForcedTransition
 from tdtui.number_format import formatted
-from tdtui.runs.run import Run, opening
-from tdtui.runs.state import RunState, starting_with
+from tdtui.runs.forced import repeated
+from tdtui.runs.opening import opening
+from tdtui.runs.run import Compile, Run
+from tdtui.runs.state import RunState
 from tdtui.runs.step import Step
 from tdtui.session.wording.formula import rule_text
-from tdtui.session.wording.narration import meaning
 from tdtui.settings import ONE_OVER_N, Settings
+from tdtui.world.cells import meaning
 from tdtui.world.model import World
 
 LONGEST_WARM_UP = 20_000_000
@@ -38,32 +38,25 @@ def _exercise(world: World, settings: Settings, count: int, warm_up: int) -> tup
     if source.learn(episodes=warm_up + 1, steps=LONGEST_WARM_UP).episodes <= warm_up:
         raise TdtuiError(f"the warm-up would take over {LONGEST_WARM_UP:,} steps. Lower --warm-up.")
     source.back(count)
-    learnt = source.now.tables.Q if source.now.learns_q else source.now.tables.V
+    learnt = source.now.Q if source.now.learns_q else source.now.V
     table = np.where(np.abs(learnt) < 1, learnt.round(2), learnt.round(1)) + 0.0
-    first = starting_with(opening(world, settings), table)
+    first = opening(world, settings, table=table)
     run = Run.starting_at(first.copy(), Compile.NEVER)
-    given = [
-        ForcedTransition(
-            t.s,
-            t.a,
-            RECORDED,
-            t.a2,
-            0,
-            round(t.reward, 2) if source.now.mdp.reward_sd is not None else t.reward,
-            t.s2,
-            t.events,
+    steps = []
+    for step in source.trace(steps=count):
+        reward = step.reward if first.mdp.reward_sd is None else round(step.reward, 2)
+        steps.append(
+            run.feed(repeated(step, settings)._replace(next_action=step.a2, outcome=0, reward=reward))
         )
-        for t in source.trace(steps=count)
-    ]
-    return first, [run.feed(each) for each in given], run
+    return first, steps, run
 
 
 def _values(now: RunState, states: Sequence[int]) -> str:
     world = now.world
     if not now.learns_q:
-        return _table(["s", "V(s)"], [[world.place(s), formatted(now.tables.V[s], 6)] for s in states])
+        return _table(["s", "V(s)"], [[world.place(s), formatted(now.V[s], 6)] for s in states])
     actions = list(dict.fromkeys(action for s in states for action in world.actions(s)))
-    rows = [dict(zip(world.actions(s), now.tables.Q[s], strict=False)) for s in states]
+    rows = [dict(zip(world.actions(s), now.Q[s], strict=False)) for s in states]
     body = [
         [world.place(s), *(formatted(row[a], 6) if a in row else "" for a in actions)]
         for s, row in zip(states, rows, strict=True)
@@ -83,7 +76,7 @@ def _map(world: World) -> str:
 
 
 def worksheet(world: World, settings: Settings, count: int, warm_up: int) -> tuple[str, str]:
-    if settings.label not in (each.label for each in CHECKABLE) or settings.alpha == ONE_OVER_N:
+    if settings.algorithm not in CHECKABLE or settings.memory or settings.alpha == ONE_OVER_N:
         raise TdtuiError("a worksheet is for one-step td0, sarsa or q-learning, with a number for α.")
     if len(world.layout) > MOST_CELLS:
         raise TdtuiError(
@@ -93,19 +86,16 @@ def worksheet(world: World, settings: Settings, count: int, warm_up: int) -> tup
     first, steps, run = _exercise(world, settings, count, warm_up)
     states = sorted({state for step in steps for state in (step.s, step.s2) if world.acts[state]})
     has_next = any(step.next_action for step in steps)
-    header = ["#", "s", "a", "r", "s′", *["a′"] * has_next]
+    header = ["#", "s", "a", "r", "s′"]
+    if has_next:
+        header.append("a′")
 
     def facts(step: Step) -> list[object]:
-        ending = " terminal" * step.terminated + " time limit" * step.truncated
-        reached = ("" if step.action.is_exit else world.place(step.s2)) + ending
-        return [
-            step.number,
-            world.place(step.s),
-            step.action,
-            formatted(step.reward, 6),
-            reached.strip(),
-            *[step.next_action or ""] * has_next,
-        ]
+        reached = "" if step.action.is_exit else world.place(step.s2)
+        if step.ended:
+            reached += " terminal" if step.terminated else " time limit"
+        move = [step.number, world.place(step.s), step.action, formatted(step.reward, 6), reached.strip()]
+        return [*move, step.next_action or ""][: len(header)]
 
     def working(step: Step) -> list[str]:
         r, ahead, target, old, td_error, new = (

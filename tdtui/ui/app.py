@@ -14,10 +14,10 @@ from textual.message_pump import MessagePump
 from textual.screen import Screen
 
 from tdtui.drawing.theme import Theme, palette_for
-from tdtui.kernel.compiler import Compile
-from tdtui.runs.run import Run
+from tdtui.runs.run import Compile, Run
 from tdtui.session.document import stamp_of
 from tdtui.session.session import Session
+from tdtui.ui.actions import Action, AppAction, Open, Prompt, TypeAnswer
 from tdtui.ui.board import Board
 from tdtui.ui.keys import KEYS, key_for
 from tdtui.ui.pump import Pump, guarded
@@ -66,7 +66,8 @@ class TdtuiApp(App[None]):
         self.session = session or Session([Run("cliff", compile=Compile.IN_BACKGROUND)], blocking=False)
         self.discards_edits = False
         self._first_commands = do
-        self._ascii_only = [AsciiOnly()] * ascii
+        self._ascii_only = [AsciiOnly()] if ascii else []
+        self._typed: list[str] = []
         self.board = Board(self.session, self._board_theme(light, ascii))
         self.pump = Pump(self.session, self.board.redraw, has_own_clock)
 
@@ -103,7 +104,7 @@ class TdtuiApp(App[None]):
                 self._offer_rescued_edits()
         else:
             self.call_after_refresh(self._offer_rescued_edits)
-            self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.learner.prepare())
+            self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.prepare())
             self.set_interval(WATCH_FILE_S, self.reload_if_changed)
 
     def _offer_rescued_edits(self) -> None:
@@ -111,16 +112,16 @@ class TdtuiApp(App[None]):
 
         document = self.session.document
         if not (self.session.presenter or document.auto_save) and rescued(document):
-            self.action_pick("recover")
+            self.perform(Open.RECOVERING)
 
     def reload_if_changed(self) -> None:
         document, stamp = self.session.document, stamp_of(self.session.document.path)
-        if self.session.job is not None or stamp in (document.seen, None):
+        if self.session.work.job is not None or stamp in (document.seen, None):
             return
         if document.has_unsaved_edits:
             document.seen = stamp
             self.session.say(
-                "The file has changed. `:reload` takes it over your edits; `:write force` keeps yours."
+                "The file has changed. `:reload` takes it and drops your edits; `:write force` replaces it with them."
             )
             self.board.redraw()
         else:
@@ -134,28 +135,43 @@ class TdtuiApp(App[None]):
             for widget in self.focused.ancestors_with_self[:-1] if self.focused else ():
                 await _caught_up(widget)
 
-    def send(self, text: str | None) -> None:
-        """Run commands. Dialogs call this with None when they are cancelled."""
-        if text and text.startswith("@"):
-            self.call_later(self.perform, text)
-        elif text and text.strip():
+    def send(self, text: str) -> None:
+        """Run commands."""
+        if text.strip():
             from tdtui.teaching import commands  # Here, since the first frame needs none.
 
             guarded(self.session, lambda: commands.start(self.session, text))
         self.pump.nudge()
 
-    async def action_press(self, name: str) -> None:
+    def perform(self, action: Action | None) -> None:
+        """A dialog that is cancelled gives None."""
+        match action:
+            case str() | None:
+                self.send(action or "")
+            case Open() | Prompt():
+                self.push_screen(self._dialog(action), self.perform)
+            case TypeAnswer(char):
+                self._type_answer(char)
+            case AppAction.PAINT:
+                self.send(f"paint {self.session.document.brush}")
+            case AppAction.WRITE:
+                self.perform("write" if self.session.document.path else Prompt("write "))
+            case AppAction.SWITCH_THEME:
+                self._switch_theme()
+            case AppAction.PALETTE:
+                self.action_command_palette()
+            case AppAction.QUIT if self.session.runs.unsaved:
+                self.perform(Open.QUITTING)
+            case AppAction.QUIT | AppAction.QUIT_WITHOUT_EDITS:
+                self.discards_edits = action is AppAction.QUIT_WITHOUT_EDITS
+                self.exit()
+
+    def action_press(self, name: str) -> None:
         if key := key_for(name, self.session):
-            await self.perform(key.does)
+            self.perform(key.does)
 
-    async def perform(self, does: str) -> None:
-        if does.startswith("@"):
-            await self.run_action(does[1:])
-        else:
-            self.send(does)
-
-    async def on_board_pressed(self, message: Board.Pressed) -> None:
-        await self.action_press(message.key)
+    def on_board_pressed(self, message: Board.Pressed) -> None:
+        self.action_press(message.key)
 
     def on_board_commanded(self, message: Board.Commanded) -> None:
         self.send(message.text)
@@ -163,23 +179,20 @@ class TdtuiApp(App[None]):
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         from tdtui.ui.palette import palette_entries
 
-        return palette_entries(self) if isinstance(screen, MainScreen) else ()
+        return (
+            palette_entries(self.session, self.board.theme, self.perform)
+            if isinstance(screen, MainScreen)
+            else ()
+        )
 
-    def action_switch_theme(self) -> None:
+    def _switch_theme(self) -> None:
         theme = self.board.theme
         self.board.theme = self._board_theme(not (theme.palette and theme.palette.is_light), theme.ascii)
         self._theme_dialogs()
         self.board.redraw()
 
     async def action_quit(self) -> None:
-        if self.session.unsaved:
-            self.action_pick("quit")
-        else:
-            self.exit()
-
-    def action_leave(self) -> None:
-        self.discards_edits = True
-        self.exit()
+        self.perform(AppAction.QUIT)
 
     def leave_soon(self) -> None:
         """Safe in a signal handler."""
@@ -188,52 +201,27 @@ class TdtuiApp(App[None]):
         with suppress(RuntimeError):  # It has left already, and is saving.
             self._loop.call_soon_threadsafe(self.exit)
 
-    def action_type(self, char: str) -> None:
-        """Into the quiz's answer. No character is a backspace."""
+    def _type_answer(self, char: str) -> None:
         if reveal := self.session.reveal:
-            self.session.held = replace(
-                reveal, typed=(reveal.typed + char)[:20] if char else reveal.typed[:-1]
-            )
+            typed = (reveal.typed + char)[:20] if char else reveal.typed[:-1]
+            self.session.show(held=replace(reveal, typed=typed))
             self.session.notice = None
             self.board.redraw()
 
-    def action_paint(self) -> None:
-        self.send(f"paint {self.session.document.brush}")
+    def _dialog(self, wanted: Open | Prompt) -> Screen[Action]:
+        # Imported on first use: their widgets would delay the first frame.
+        from tdtui.ui import commandline, forms, help, pickers, worlds
 
-    def action_write(self) -> None:
-        if self.session.document.path:
-            self.send("write")
-        else:
-            self.action_command_line("write ")
-
-    # Dialogs are imported on first use: their widgets would delay the first frame.
-
-    def action_pick(self, what: str) -> None:
-        from tdtui.ui.pickers import picker
-
-        self.push_screen(picker(what, self.session, self.board.theme), self.send)
-
-    def action_pick_world(self) -> None:
-        from tdtui.ui.worlds import WorldPicker
-
-        self.push_screen(WorldPicker(self.board.theme), self.send)
-
-    def action_settings(self) -> None:
-        from tdtui.ui.forms import settings_form
-
-        self.push_screen(settings_form(self.session, self.board.theme), self.send)
-
-    def action_rules(self) -> None:
-        from tdtui.ui.forms import rules_form
-
-        self.push_screen(rules_form(self.session, self.board.theme), self.send)
-
-    def action_command_line(self, start: str) -> None:
-        from tdtui.ui.commandline import CommandLine
-
-        self.push_screen(CommandLine(self.session, self.board.theme, start), self.send)
-
-    def action_help(self) -> None:
-        from tdtui.ui.help import Help
-
-        self.push_screen(Help(self.board.theme))
+        session, theme = self.session, self.board.theme
+        match wanted:
+            case Prompt(start):
+                return commandline.CommandLine(session, theme, start, self._typed)
+            case Open.WORLDS:
+                return worlds.WorldPicker(theme)
+            case Open.SETTINGS:
+                return forms.settings_form(session, theme)
+            case Open.RULES:
+                return forms.rules_form(session, theme)
+            case Open.HELP:
+                return help.Help(theme)
+        return pickers.picker(wanted, session, theme)

@@ -83,11 +83,11 @@ class Board(Widget):
         self._stroke = None
         if (cell := self.frame.cell_at(event.x, event.y)) is None:
             self._scrub(event)
-        elif self.session.editing:
+        elif self.session.shown.editing:
             self._paint_to(cell)
         else:
             self.post_message(
-                self.Commanded("{} {} {}".format("place" if self.session.manual else "inspect", *cell))
+                self.Commanded("{} {} {}".format("place" if self.session.shown.manual else "inspect", *cell))
             )
 
     def _paint_to(self, cell: Position) -> None:
@@ -106,7 +106,7 @@ class Board(Widget):
         if event.button != 1 or self.frame is None:
             return
         cell = self.frame.cell_at(event.x, event.y)
-        if self.session.editing and self._stroke and cell and cell != self._stroke:
+        if self.session.shown.editing and self._stroke and cell and cell != self._stroke:
             self._paint_to(cell)
         self._scrub(event)
 

@@ -25,11 +25,11 @@ class CommandLine(Dialog):
     CommandLine #offers { height: auto; max-height: 4; color: $text-muted; }
     """
 
-    def __init__(self, session: Session, theme: Theme, start: str) -> None:
+    def __init__(self, session: Session, theme: Theme, start: str, typed: list[str]) -> None:
         super().__init__(theme)
         self.start = start
         self.offers = commands.completions(session)
-        self.typed = session.typed
+        self.typed = typed  # earlier lines, to which this one is added
         self.recalled = len(self.typed)
 
     def compose(self) -> ComposeResult:
@@ -71,7 +71,7 @@ class CommandLine(Dialog):
         text = self.query_one(Input).value
         if matches := self._matches(text):
             begun = len(text.replace(";", " ").rpartition(" ")[2])
-            self._type(text + commonprefix(matches)[begun:] + " " * (len(matches) == 1))  # noqa: RUF071 (not paths)
+            self._type(text + commonprefix(matches)[begun:] + (" " if len(matches) == 1 else ""))  # noqa: RUF071 (not paths)
 
     def action_recall(self, later: int) -> None:
         self.recalled = min(max(self.recalled + later, 0), len(self.typed))
@@ -84,5 +84,6 @@ class CommandLine(Dialog):
         except TdtuiError as error:
             self.query_one("#offers", Static).update(self.plain(str(error)))
             return
-        self.typed += [text] * bool(text.strip())
+        if text.strip():
+            self.typed.append(text)
         self.finish(text)

@@ -13,6 +13,7 @@ from textual.widget import Widget
 
 from tdtui.drawing.lines import Line
 from tdtui.drawing.theme import Theme
+from tdtui.ui.actions import Action
 
 
 def at_once(**actions: str) -> list[BindingType]:
@@ -20,8 +21,8 @@ def at_once(**actions: str) -> list[BindingType]:
     return [Binding(key, action, priority=True) for key, action in actions.items()]
 
 
-class Dialog(ModalScreen[str]):
-    """Ends with the commands to run, or with None."""
+class Dialog(ModalScreen[Action]):
+    """Ends with what to do, or with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "close", priority=True)]
     DEFAULT_CSS = """
@@ -51,10 +52,10 @@ class Dialog(ModalScreen[str]):
         """Never read as markup."""
         return Content(self.theme.spelt(text))
 
-    def finish(self, commands: str | None) -> None:
+    def finish(self, action: Action | None) -> None:
         # A second key or click can arrive before the dialog has gone.
         if self.is_active and self.app.screen is self:
-            self.dismiss(commands)
+            self.dismiss(action)
 
     def action_close(self) -> None:
         self.finish(None)

@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from tdtui.drawing.theme import Theme
 from tdtui.errors import TdtuiError
 from tdtui.session.session import Session
-from tdtui.settings import EXTENSIONS, SETTINGS
+from tdtui.settings import PLAIN, SETTINGS
 from tdtui.ui.dialog import Dialog, at_once
 from tdtui.world.edits import rules_of, with_rule
 
@@ -71,17 +71,19 @@ class Form(Dialog):
 
 
 def settings_form(session: Session, theme: Theme) -> Form:
-    settings = session.learners.leader.settings
-    skipped = {
-        "algorithm",
-        *(field for field, (_, hosts) in EXTENSIONS.items() if settings.algorithm not in hosts),
-    }
-    skipped |= {"policy"} if settings.algorithm.learns_q else set()
-    skipped |= {"traces"} if "lambda_" in skipped else set()
+    settings = session.runs.learners.leader.settings
+    skipped = {"algorithm", *(name for name in PLAIN if name not in settings.method.extensions)}
+    if "lambda" in skipped:
+        skipped.add("traces")
     fields = [
-        Field(each.name, each.shown(settings), each.help + " (restarts)" * each.restarts, each.parse)
+        Field(
+            each.name,
+            each.shown(settings),
+            f"{each.help} (restarts)" if each.restarts else each.help,
+            each.parse,
+        )
         for each in SETTINGS
-        if each.field not in skipped
+        if each.name not in skipped and not settings.why_absent(each.name)
     ]
     return Form("Settings", fields, lambda changes: f"set {' '.join(changes)}", theme)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tdtui.drawing.bars import Hint
 from tdtui.drawing.panels.welcome import BRUSH_KEYS
 from tdtui.session.session import Session
+from tdtui.ui.actions import Action, AppAction, Open, Prompt, TypeAnswer
 from tdtui.world.actions import KING, STAY
 
 Condition = Callable[[Session], object]
@@ -17,8 +18,7 @@ class Key:
     shown: str
     label: str
     help: str
-    # A command of the vocabulary, or with "@" in front, an action of the app.
-    does: str
+    does: Action
     rank: int | None = None  # in the footer
     when: Condition = lambda session: True
 
@@ -27,8 +27,13 @@ class Key:
         return self.keys.split(",")
 
 
+def _unlisted(keys: str, does: Action, when: Condition = lambda session: True) -> Key:
+    """Neither the footer nor the help shows it."""
+    return Key(keys, "", "", "", does, when=when)
+
+
 def _driving(session: Session) -> bool:
-    return session.manual
+    return session.shown.manual
 
 
 def _presenting(session: Session) -> bool:
@@ -36,7 +41,15 @@ def _presenting(session: Session) -> bool:
 
 
 def _editing(session: Session) -> bool:
-    return session.editing
+    return session.shown.editing
+
+
+def _busy(session: Session) -> bool:
+    return session.work.is_busy
+
+
+def _by_phases(session: Session) -> bool:
+    return session.shown.phases or session.shown.quiz or session.reveal is not None
 
 
 def _asked(session: Session) -> bool:
@@ -46,7 +59,7 @@ def _asked(session: Session) -> bool:
 def _can(action: str) -> Condition:
     """Whether the user is driving, and can take this action now."""
     return lambda session: (
-        session.manual and action in map(str, session.world.actions(session.run.now.position.state))
+        session.shown.manual and action in map(str, session.world.actions(session.run.now.agent))
     )
 
 
@@ -92,7 +105,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             _presenting,
         ),
         # Clickers send these to blank the screen and to start the show.
-        Key("escape,full_stop,b,f5", "", "", "", "slide here", None, _presenting),
+        _unlisted("escape,full_stop,b,f5", "slide here", _presenting),
         Key(
             "escape,pagedown,pageup",
             "esc",
@@ -105,51 +118,49 @@ GROUPS: dict[str, tuple[Key, ...]] = {
     ),
     "In a quiz": (
         Key("enter", "enter", "answer", "give the number that you have typed", "answer", 0, _asked),
-        *(Key(name, "", "", "", f"@type({char!r})", None, _asked) for name, char in _NUMBER_KEYS.items()),
+        *(_unlisted(name, TypeAnswer(char), _asked) for name, char in _NUMBER_KEYS.items()),
     ),
     "In the editor": (
         *(
-            Key(key, key, brush, f"paint {brush}", f"paint {brush}", None, _editing)
+            Key(key, key, brush, f"paint {brush}", f"paint {brush}", when=_editing)
             for brush, key in BRUSH_KEYS.items()
         ),
-        Key("n", "n", "number", "paint a reward: +5, or floor:-3", "@command_line('paint ')", None, _editing),
+        Key("n", "n", "number", "paint a reward: +5, or floor:-3", Prompt("paint "), when=_editing),
         Key(
             "circumflex_accent",
             "^ > v <",
             "draw",
             "draw the policy that TD(0) evaluates",
             "paint up",
-            None,
-            _editing,
+            when=_editing,
         ),
-        *(Key(name, "", "", "", does, None, _editing) for name, does in _MORE_EDITS.items()),
+        *(_unlisted(name, does, _editing) for name, does in _MORE_EDITS.items()),
         Key(
             "right_square_bracket",
             "[ ]",
             "wind",
             "weaker or stronger wind in this column",
             "wind up",
-            None,
-            _editing,
+            when=_editing,
         ),
-        Key("z", "z", "size", "resize", "@command_line('resize ')", None, _editing),
-        Key("r", "r", "rules", "rewards, slip, wind, moves, time limit", "@rules", None, _editing),
+        Key("z", "z", "size", "resize", Prompt("resize "), when=_editing),
+        Key("r", "r", "rules", "rewards, slip, wind, moves, time limit", Open.RULES, when=_editing),
         Key(
             "space,enter",
             "space",
             "paint",
             "paint with the last brush, as the mouse does",
-            "@paint",
+            AppAction.PAINT,
             1,
             _editing,
         ),
         Key("u,ctrl+z", "u", "undo", "undo an edit", "unedit", 2, _editing),
         Key("y,ctrl+y", "y", "redo", "redo it", "redo", 3, _editing),
-        Key("ctrl+s", "ctrl+s", "save", "save the world", "@write", 1, _editing),
+        Key("ctrl+s", "ctrl+s", "save", "save the world", AppAction.WRITE, 1, _editing),
         Key("escape,i", "esc", "done", "back to learning", "edit off", 0, _editing),
     ),
     "Run": (
-        Key("space,pagedown", "space", "next", "", "phase", 0, lambda s: s.phases or s.quiz or s.reveal),
+        Key("space,pagedown", "space", "next", "", "phase", 0, _by_phases),
         Key("b,pageup", "b", "back", "", "phase back", 4, lambda session: session.reveal),
         Key("space,pagedown", "space", "step", "one transition (also PageDown)", "step", 0),
         Key("b,pageup", "b", "back", "undo one transition (also PageUp)", "back", 4),
@@ -162,17 +173,17 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             "faster",
             "speed up",
             3,
-            lambda session: session.is_busy,
+            _busy,
         ),
-        Key("plus,equals_sign,add,equal", "", "", "", "speed up"),
-        Key("minus,subtract", "-", "slower", "slower", "speed down", 3, lambda session: session.is_busy),
-        Key("minus,subtract", "", "", "", "speed down"),
+        _unlisted("plus,equals_sign,add,equal", "speed up"),
+        Key("minus,subtract", "-", "slower", "slower", "speed down", 3, _busy),
+        _unlisted("minus,subtract", "speed down"),
         Key("f", "f", "fast", "fast-forward or stop", "fast", 1),
         Key("full_stop,decimal", ".", "phase", "one phase: choose, move, target, update", "phase"),
         Key("h", "h", "phases", "make space go a phase at a time", "phases"),
         Key("z", "z", "quiz", "be asked for each new value", "quiz"),
-        Key("n", "n", "until", "run until something happens", "@pick('until')", 12),
-        Key("g", "g", "go to", "go to a step or an episode", "@command_line('goto ')"),
+        Key("n", "n", "until", "run until something happens", Open.EVENTS, 12),
+        Key("g", "g", "go to", "go to a step or an episode", Prompt("goto ")),
         Key("home", "Home", "start", "back to step 0", "goto start"),
         Key("end", "End", "end", "on to the furthest step reached", "goto end"),
     ),
@@ -184,11 +195,11 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             "choose the actions yourself, or hand back",
             "manual",
             14,
-            lambda s: not s.manual,
+            lambda s: not _driving(s),
         ),
         Key("m", "m", "hand back", "", "manual", 2),
         *(
-            Key(str(n), "", "", "", f"move {prefix}{n}", None, _can(f"{prefix}{n}"))
+            _unlisted(str(n), f"move {prefix}{n}", _can(f"{prefix}{n}"))
             for n in range(10)
             for prefix in ("", "exit-")
         ),
@@ -201,10 +212,10 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             3,
             _can("pickup"),
         ),
-        Key("D,shift+d", "", "", "", "move dropoff", None, _can("dropoff")),
+        _unlisted("D,shift+d", "move dropoff", _can("dropoff")),
         Key(",".join(("x", *_COMPASS)), "x", "exit", "take the exit", "move exit", 1, _can("exit")),
         Key("up", "arrows", "drive", "move the agent; a click places it", "move up", 1, _driving),
-        *(Key(way, "", "", "", f"move {way}", None, _driving) for way in _COMPASS[1:]),
+        *(_unlisted(way, f"move {way}", _driving) for way in _COMPASS[1:]),
         Key(
             "9",
             "1-9",
@@ -214,10 +225,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             3,
             _can("up-right"),
         ),
-        *(
-            Key(digit, "", "", "", f"move {action}", None, _can(str(action)))
-            for digit, action in _KEYPAD.items()
-        ),
+        *(_unlisted(digit, f"move {action}", _can(str(action))) for digit, action in _KEYPAD.items()),
         Key(
             "exclamation_mark",
             "!",
@@ -225,7 +233,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             "make the next move slip",
             "slip",
             3,
-            lambda s: s.manual and s.world.slip,
+            lambda s: _driving(s) and s.world.slip,
         ),
     ),
     "Look": (
@@ -235,15 +243,14 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("y", "y", "typical", "was this run typical? 100 other seeds", "typical"),
         Key("o", "o", "route", "the greedy route, explained", "panel route"),
         Key("up", "arrows", "inspect", "pick a cell to inspect; so does a click", "inspect up"),
-        *(Key(way, "", "", "", f"inspect {way}") for way in _COMPASS[1:]),
+        *(_unlisted(way, f"inspect {way}") for way in _COMPASS[1:]),
         Key(
             "enter",
             "enter",
             "last change",
             "the update that last changed the cell",
             "why",
-            None,
-            lambda s: s.selected is not None,
+            when=lambda s: s.selected is not None,
         ),
         Key("escape", "esc", "stop", "stop, and put the cell down", "pause; inspect off"),
         Key(
@@ -252,17 +259,16 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             "evaluate",
             "watch greedy episodes, learning off",
             "evaluate",
-            None,
-            lambda s: not s.paused_learners,
+            when=lambda s: not s.is_evaluating,
         ),
         Key("l", "l", "learn", "", "evaluate off", 2),
-        Key("d", "d", "theme", "dark or light", "@switch_theme"),
+        Key("d", "d", "theme", "dark or light", AppAction.SWITCH_THEME),
     ),
     "Change": (
-        Key("a", "a", "algorithm", "choose the algorithm", "@pick('algorithm')", 8),
-        Key("w", "w", "world", "choose the world", "@pick_world", 9),
-        Key("s", "s", "settings", "α, γ, ε, schedules and seed", "@settings", 10),
-        Key("c", "c", "compare", "a second learner, side by side", "@pick('compare')", 13),
+        Key("a", "a", "algorithm", "choose the algorithm", Open.ALGORITHMS, 8),
+        Key("w", "w", "world", "choose the world", Open.WORLDS, 9),
+        Key("s", "s", "settings", "α, γ, ε, schedules and seed", Open.SETTINGS, 10),
+        Key("c", "c", "compare", "a second learner, side by side", Open.COMPARISONS, 13),
         Key(
             "k",
             "k",
@@ -273,15 +279,15 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             lambda s: len(s.group.runs) > 1,
         ),
         Key("i", "i", "edit", "edit the world, keeping what was learnt", "edit on", 15),
-        Key("ctrl+s", "ctrl+s", "save", "save the run", "@command_line('save ')"),
+        Key("ctrl+s", "ctrl+s", "save", "save the run", Prompt("save ")),
         Key("r", "r", "restart", "start again", "restart", 15),
         Key("u", "u", "undo", "get back a run that was replaced", "undo"),
     ),
     "App": (
-        Key("colon", ":", "command", "type a command", "@command_line('')", 16),
-        Key("ctrl+p", "ctrl+p", "palette", "search all commands", "@command_palette"),
-        Key("question_mark,f1", "?", "help", "this help", "@help", 0),
-        Key("q,ctrl+c", "q", "quit", "quit", "@quit", 3),
+        Key("colon", ":", "command", "type a command", Prompt(""), 16),
+        Key("ctrl+p", "ctrl+p", "palette", "search all commands", AppAction.PALETTE),
+        Key("question_mark,f1", "?", "help", "this help", Open.HELP, 0),
+        Key("q,ctrl+c", "q", "quit", "quit", AppAction.QUIT, 3),
     ),
 }
 KEYS = [key for group in GROUPS.values() for key in group]
@@ -295,7 +301,7 @@ def hints(session: Session) -> list[Hint]:
     """In a lesson and in the editor, only their own keys and the way out."""
     keys = (
         [*GROUPS["In a lesson"], *GROUPS["In the editor"], *GROUPS["App"][-2:]]
-        if session.is_presenting or session.editing
+        if session.is_presenting or session.shown.editing
         else KEYS
     )
     return [

@@ -1,46 +1,36 @@
 """What the command palette offers: every key that works now, and every command."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import SystemCommand
 
+from tdtui.drawing.theme import Theme
+from tdtui.session.session import Session
 from tdtui.teaching import commands
+from tdtui.ui.actions import Action, AppAction, Open, Prompt
 from tdtui.ui.keys import KEYS, key_for
 
-if TYPE_CHECKING:
-    from tdtui.ui.app import TdtuiApp
+# These look whole, but need another word.
+_UNFINISHED = ("set", "world", "until delta", "until step", "until episode", "goto step", "goto episode")
 
 
-def _plain(text: str) -> str:
-    """The palette reads its help lines as markup."""
-    return text.replace("[", "(").replace("]", ")")
-
-
-def palette_entries(app: "TdtuiApp") -> Iterator[SystemCommand]:
-    spelt = app.board.theme.spelt
-    offers = commands.completions(app.session)
+def palette_entries(
+    session: Session, theme: Theme, perform: Callable[[Action], None]
+) -> Iterator[SystemCommand]:
+    offers = commands.completions(session)
     texts = {text for text, _ in offers}
-    keys = {key.does: key for key in KEYS if key.help and key_for(key.names[0], app.session) is key}
+    keys = {key.does: key for key in KEYS if key.help and key_for(key.names[0], session) is key}
     for key in keys.values():
-        if key.does not in texts and key.label != "palette":
+        if key.does not in texts and key.does is not AppAction.PALETTE:
+            title = f"{key.label}..." if isinstance(key.does, Open) else key.label
             yield SystemCommand(
-                key.label + "..." * key.does.startswith("@pick"),
-                spelt(f"{key.help} (key {key.shown})"),
-                partial(app.perform, key.does),
+                title, theme.spelt(f"{key.help} (key {key.shown})"), partial(perform, key.does)
             )
     for text, command in offers:
         words = text.split()[1:]
-        is_whole = (
-            command.accepts(words)
-            and words[-1:] not in (["delta"], ["step"], ["episode"])
-            and text not in ("set", "world")
-        )
-        run = (
-            partial(app.send, text)
-            if is_whole or command.name in ("lockstep", "panel")
-            else partial(app.action_command_line, text + " ")
-        )
-        key_note = f" (key {keys[text].shown})" if text in keys else ""
-        yield SystemCommand(text, _plain(spelt(command.help + key_note)), run, discover=not words)
+        does = text if command.accepts(words) and text not in _UNFINISHED else Prompt(text + " ")
+        about = theme.spelt(f"{command.help} (key {keys[text].shown})" if text in keys else command.help)
+        # The palette reads its help lines as markup.
+        about = about.replace("[", "(").replace("]", ")")
+        yield SystemCommand(text, about, partial(perform, does), discover=not words)

@@ -6,27 +6,26 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.widgets import OptionList
 
+from tdtui.algorithms.catalogue import ALGORITHMS
 from tdtui.drawing.theme import Theme
 from tdtui.session.commands.until import offered
 from tdtui.session.session import Session
-from tdtui.settings import Algorithm, Policy
+from tdtui.settings import Policy
+from tdtui.ui.actions import Action, AppAction, Open, Prompt
 from tdtui.ui.dialog import Dialog
 
 
 class Choice(NamedTuple):
     name: str
     about: str
-    # With a space at the end, the command needs more, and goes to the command line for it.
-    command: str
+    does: Action
     is_current: bool = False
 
 
 def _algorithms(session: Session) -> Iterator[Choice]:
     current = session.run.settings
-    for algorithm in Algorithm:
-        yield Choice(
-            algorithm.label, algorithm.about, f"algorithm {algorithm}", algorithm is current.algorithm
-        )
+    for each in ALGORITHMS.values():
+        yield Choice(each.label, each.about, f"algorithm {each.name}", each is current.method)
     yield Choice("4-step SARSA", "learns from four rewards at a time", "set algorithm sarsa n-step 4")
     yield Choice(
         "SARSA(λ)",
@@ -36,8 +35,10 @@ def _algorithms(session: Session) -> Iterator[Choice]:
     yield Choice(
         "Dyna-Q", "replays ten remembered transitions after each step", "set algorithm q-learning planning 10"
     )
-    for policy in (Policy.RANDOM, Policy.OPTIMAL, *[Policy.WORLD] * (session.world.policy is not None)):
-        about = "the policy drawn in the world's file" if policy is Policy.WORLD else f"the {policy} policy"
+    policies = {policy: f"the {policy} policy" for policy in (Policy.RANDOM, Policy.OPTIMAL)}
+    if session.world.policy is not None:
+        policies[Policy.WORLD] = "the policy drawn in the world's file"
+    for policy, about in policies.items():
         yield Choice(f"TD(0), π {policy}", f"evaluates {about}", f"set algorithm td0 policy {policy}")
     yield Choice("TD(0), π frozen", "evaluates the greedy policy learnt so far", "freeze")
 
@@ -46,27 +47,27 @@ def _comparisons(session: Session) -> Iterator[Choice]:
     current = session.run.settings
     if len(session.group.runs) > 1:
         yield Choice("stop comparing", "keep the first learner", "compare off")
-    for algorithm in sorted(Algorithm, key=lambda each: each.learns_q != current.algorithm.learns_q):
+    for algorithm in sorted(ALGORITHMS.values(), key=lambda each: each.learns_q != current.learns_q):
         if algorithm.label != current.label:
-            yield Choice(algorithm.label, algorithm.about, f"compare {algorithm}")
-    for name in ("alpha", "gamma", "epsilon", "seed"):
-        yield Choice(f"another {name}", "the same algorithm", f"compare {name} ")
+            yield Choice(algorithm.label, algorithm.about, f"compare {algorithm.name}")
+    for name in ("alpha", "gamma", current.way_of_exploring.setting, "seed"):
+        yield Choice(f"another {name}", "the same algorithm", Prompt(f"compare {name} "))
 
 
 def _events(session: Session) -> Iterator[Choice]:
     for name, meaning in offered(session).items():
         needs_more = name in ("delta", "step", "episode") or (name == "cell" and session.selected is None)
-        yield Choice(name, meaning, f"until {name}" + " " * needs_more)
+        yield Choice(name, meaning, Prompt(f"until {name} ") if needs_more else f"until {name}")
 
 
 def _quitting(session: Session) -> Iterator[Choice]:
-    document, names = session.document, [group.document.name for group in session.unsaved]
+    document, names = session.document, [group.document.name for group in session.runs.unsaved]
     if document.has_unsaved_edits:
         yield Choice("keep editing", f"go back to {document.name}", "edit on")
-        yield Choice("save", "write it to a file", "write" if document.path else "write ")
+        yield Choice("save", "write it to a file", "write" if document.path else Prompt("write "))
     else:
         yield Choice("go back", f"to {names[0]}, which has the edits", "undo edits; edit on")
-    yield Choice("quit anyway", f"lose the edits of {', '.join(names)}", "@leave")
+    yield Choice("quit anyway", f"lose the edits of {', '.join(names)}", AppAction.QUIT_WITHOUT_EDITS)
 
 
 def _recovering(session: Session) -> Iterator[Choice]:
@@ -75,12 +76,12 @@ def _recovering(session: Session) -> Iterator[Choice]:
     yield Choice("discard", "lose the edits", "recover discard")
 
 
-_LISTS: dict[str, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
-    "algorithm": ("Algorithm", _algorithms),
-    "compare": ("Compare with", _comparisons),
-    "quit": ("There are unsaved edits", _quitting),
-    "recover": ("Some edits were not saved last time", _recovering),
-    "until": ("Run until", _events),
+_LISTS: dict[Open, tuple[str, Callable[[Session], Iterator[Choice]]]] = {
+    Open.ALGORITHMS: ("Algorithm", _algorithms),
+    Open.COMPARISONS: ("Compare with", _comparisons),
+    Open.QUITTING: ("There are unsaved edits", _quitting),
+    Open.RECOVERING: ("Some edits were not saved last time", _recovering),
+    Open.EVENTS: ("Run until", _events),
 }
 
 
@@ -101,14 +102,9 @@ class Picker(Dialog):
         yield self.box(self.heading, "enter chooses, esc closes", options)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        command = self.choices[event.option_index].command
-        if command.endswith(" "):
-            self.finish(None)
-            self.app.call_later(self.app.run_action, f"command_line({command!r})")
-        else:
-            self.finish(command)
+        self.finish(self.choices[event.option_index].does)
 
 
-def picker(what: str, session: Session, theme: Theme) -> Picker:
+def picker(what: Open, session: Session, theme: Theme) -> Picker:
     title, choices = _LISTS[what]
     return Picker(title, list(choices(session)), theme)

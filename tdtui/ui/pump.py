@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 
 from tdtui.errors import TdtuiError
-from tdtui.kernel.compiler import is_compiling, untold_failure
+from tdtui.runs.run import is_compiling, untold_failure
 from tdtui.session.session import Notice, Session
 
 FRAME_S = 1 / 32
@@ -38,12 +38,12 @@ class Pump:
     def work(self, seconds: float) -> bool:
         if failure := untold_failure():
             self.session.say(failure)
-        return bool(guarded(self.session, lambda: self.session.work(seconds)))
+        return bool(guarded(self.session, lambda: self.session.work.carry_on(seconds)))
 
     def nudge(self) -> None:
         """Call after starting a command."""
         deadline = perf_counter() + AT_ONCE_S
-        while self.session.job is not None and perf_counter() < deadline:
+        while self.session.work.job is not None and perf_counter() < deadline:
             self.work(0)
         self.draw()
         if self.has_own_clock:
@@ -53,14 +53,14 @@ class Pump:
         while True:
             await self._wanted.wait()
             self._wanted.clear()
-            if self.session.is_busy:
+            if self.session.work.is_busy:
                 await self._while_busy()
                 self.draw()
 
     async def _while_busy(self) -> None:
         last = perf_counter()
         next_frame, is_stale = last + FRAME_S, False
-        while self.session.is_busy:
+        while self.session.work.is_busy:
             now = perf_counter()
             worked = self.work(now - last)
             last, is_stale = now, is_stale or worked
@@ -69,8 +69,8 @@ class Pump:
                 self.draw()
                 cost = perf_counter() - began
                 next_frame, is_stale = max(next_frame + FRAME_S, began + cost / MOST_TIME_DRAWING), False
-            if not worked or (self.session.pace.rate < 1e4 and self.session.job is None):
+            if not worked or (self.session.work.pace.rate < 1e4 and self.session.work.job is None):
                 await asyncio.sleep(FRAME_S / 3)
             else:
-                # The compiler is a Python thread, and needs its turn at the interpreter.
+                # A compiled loop is loaded by a Python thread, which needs its turn at the interpreter.
                 await asyncio.sleep(0.001 if is_compiling() else 0)

@@ -128,7 +128,7 @@ class Audit:
         ):
             return False
         self.right -= len(episode.accepted)
-        self.evaluated -= len(episode.idle) * bool(episode.skipped)
+        self.evaluated -= len(episode.idle) if episode.skipped else 0
         waiting, self.open, episode.accepted, episode.skipped = [*episode.idle, *self.open], [], [], None
         for seen in waiting:
             self._accept(seen, True)
@@ -153,7 +153,8 @@ class Audit:
     def _pass_over(self, seen: Seen, read: Read) -> Finding | None:
         """A transition that changed nothing: rightly, or in evaluation, or by mistake."""
         episode = seen.episode
-        episode.idle += [seen] * (not episode.has_learnt)
+        if not episode.has_learnt:
+            episode.idle.append(seen)
         if episode.skipped:
             self.evaluated += 1
             return None

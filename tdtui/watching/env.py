@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium.spaces import Discrete, MultiDiscrete, Space, Tuple
 
 from tdtui.algorithms.mistakes import CHECKABLE
-from tdtui.errors import TdtuiError, by_name, look_up
+from tdtui.errors import TdtuiError, look_up
 from tdtui.quantities import counted, fraction
 from tdtui.watching.audit import Audit
 from tdtui.watching.matching import Episode, Finding, Matcher, Seen
@@ -61,7 +61,7 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         gamma: float,
     ) -> None:
         super().__init__(env)
-        chosen = look_up(algorithm, by_name(CHECKABLE), "algorithm")
+        chosen = look_up(algorithm, CHECKABLE, "algorithm")
         states, (actions, *more) = _sizes(env.observation_space), _sizes(env.action_space)
         if more:
             raise TdtuiError("the actions must be one Discrete space. Flatten them with a wrapper first.")
@@ -168,10 +168,10 @@ class CheckedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         if not audit.has_learnt:
             self._raise(audit.first_skipped)
         summary = f"tdtui: {counted(audit.right, 'update')} checked, all right."
-        summary += f" {counted(audit.evaluated, 'step')} of evaluation updated nothing." * bool(
-            audit.evaluated
-        )
-        summary += f" {audit.unchecked:,} could not be seen, and went unchecked." * bool(audit.unchecked)
+        if audit.evaluated:
+            summary += f" {counted(audit.evaluated, 'step')} of evaluation updated nothing."
+        if audit.unchecked:
+            summary += f" {audit.unchecked:,} could not be seen, and went unchecked."
         is_empty = not (audit.has_learnt and audit.right)
         print(
             "tdtui: no update could be seen to change the table, so nothing was checked."

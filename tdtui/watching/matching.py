@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tdtui.algorithms.mistakes import Problem, causes
-from tdtui.settings import Algorithm
+from tdtui.algorithms.record import Aim, Algorithm
 from tdtui.watching.table import Key
 
 Read = Callable[[Key], float]
@@ -76,11 +76,11 @@ class Matcher:
         row, own = ([read((state, action)) for action in range(self.actions)] for state in (seen.s2, seen.s))
         rows = (
             [row, [row[a] for a in seen.allowed]]
-            if seen.allowed and self.algorithm is Algorithm.Q_LEARNING
+            if seen.allowed and self.algorithm.aim is Aim.OPTIMAL
             else [row]
         )
         for terminated, alpha, ahead in product(
-            [seen.terminated, *[True] * seen.is_last], dict.fromkeys(seen.alphas), rows
+            [seen.terminated, *([True] if seen.is_last else [])], dict.fromkeys(seen.alphas), rows
         ):
             yield Problem(
                 self.algorithm,
@@ -113,7 +113,7 @@ class Matcher:
                 after = left | ({key: (answer.new, theirs)} if is_again else {})
                 if fits and (not rest or self.explains(rest, _overlaid(read, {key: answer.new}), after)):
                     seen.alpha, seen.bootstraps = problem.alpha, not problem.terminated
-                    seen.a2 = index if seen.a2 is None and self.algorithm is Algorithm.SARSA else seen.a2
+                    seen.a2 = index if seen.a2 is None and self.algorithm.needs_next_action else seen.a2
                     return True
         return False
 
@@ -148,10 +148,10 @@ class Matcher:
         found = []
         if not changed:
             found.append("never updating: this transition changed nothing in the table")
-            found += ["a `break` before its last update"] * seen.terminated
-            found += ["a table that was replaced after wrapping: pass `lambda: Q`"] * (
-                not seen.episode.has_learnt
-            )
+            if seen.terminated:
+                found.append("a `break` before its last update")
+            if not seen.episode.has_learnt:
+                found.append("a table that was replaced after wrapping: pass `lambda: Q`")
         for problem in problems if key in changed else ():
             found += causes(problem, changed[key][1], self._tolerance(problem))
         if len(changed) > 2 and len(set(changed.values())) == 1:
@@ -162,5 +162,6 @@ class Matcher:
                     "s never advanced: the episode's first state was updated again. Is `s = s2` missing?"
                 )
             found.append("wrong entry: only the entry of the state left, and the action taken there, changes")
-        found += ["a table of integers, which rounds each update"] * (self.dtype.kind in "iu")
+        if self.dtype.kind in "iu":
+            found.append("a table of integers, which rounds each update")
         return Finding(seen, problems[0], key, changed, list(dict.fromkeys(found)))

@@ -9,15 +9,16 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from tdtui.algorithms.record import Algorithm
 from tdtui.errors import TdtuiError
-from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import NO_ACTION, RECORDED, ForcedTransition
 from tdtui.number_format import formatted
-from tdtui.runs.run import Run, opening
-from tdtui.runs.state import starting_with
+from tdtui.runs.forced import ForcedTransition
+from tdtui.runs.opening import opening
+from tdtui.runs.run import Compile, Run
+from tdtui.runs.step import NO_ACTION, Why
 from tdtui.session.document import Document
 from tdtui.session.group import RunGroup
-from tdtui.settings import Algorithm, Settings
+from tdtui.settings import Settings
 from tdtui.textfile import check_format, user_path, write_text
 from tdtui.watching.matching import Finding, Seen
 from tdtui.watching.report import Names
@@ -44,7 +45,7 @@ class Recording:
         actions: int,
     ) -> None:
         self.env, self.first, self.states, self.actions = env, first, states, actions
-        self.settings = Settings(gamma=gamma).changed({"algorithm": algorithm})
+        self.settings = Settings(gamma=gamma).changed({"algorithm": algorithm.name})
         self.kept: list[Seen] = []
         self.note = ""
 
@@ -106,7 +107,9 @@ class Recording:
 
         table = [[outcomes(s, a) for a in range(self.actions)] for s in range(int(np.prod(self.states)))]
         standing = {
-            self._flat(state) for each in self.kept for state in (each.s, each.s2)[: 2 - each.terminated]
+            self._flat(state)
+            for each in self.kept
+            for state in ([each.s] if each.terminated else [each.s, each.s2])
         }
         return table_world(f"{env_name(self.env)}, as seen", table, sorted(standing), 1_000_000)
 
@@ -116,7 +119,7 @@ class Recording:
         world = self._world
         # The env gives an exit cell every action, and a student's Q has a value for each. A grid has only one.
         if world is None or (
-            self.settings.algorithm.learns_q and any(cell.kind is Kind.EXIT for cell in world.cells_used)
+            self.settings.learns_q and any(cell.kind is Kind.EXIT for cell in world.cells_used)
         ):
             world = self._world_as_seen()
         state_of = self._numbering(world)
@@ -124,26 +127,28 @@ class Recording:
         def index(state: int, a: int) -> int:
             return 0 if world.actions(state)[0].is_exit else world.action_order[a] % len(world.moves)
 
-        first = opening(world, self.settings.changed({"alpha": min(self.kept[0].alpha, 1)}))
-        table = np.zeros(first.tables.Q.shape)
+        settings = self.settings.changed({"alpha": min(self.kept[0].alpha, 1)})
+        table = np.zeros((len(world.layout), world.most_actions))
         for flat, observation in enumerate(np.ndindex(self.states)):
             state = state_of[flat]
-            for a in range((self.actions if first.learns_q else 1) * bool(world.acts[state])):
+            if not world.acts[state]:
+                continue
+            for a in range(self.actions if settings.learns_q else 1):
                 value = self.first.get((observation if len(observation) > 1 else flat, a))
-                table[state, index(state, a) * first.learns_q] = (
-                    (self.first.default or 0) if value is None else value
-                )
-        run = Run.starting_at(
-            starting_with(first, np.nan_to_num(table if first.learns_q else table[:, 0])), Compile.NEVER
-        )
+                column = index(state, a) if settings.learns_q else 0
+                table[state, column] = (self.first.default or 0) if value is None else value
+        table = np.nan_to_num(table if settings.learns_q else table[:, 0])
+        run = Run.starting_at(opening(world, settings, table=table), Compile.NEVER)
         for each, following in zip(self.kept, [*self.kept[1:], None], strict=True):
             s, s2 = state_of[self._flat(each.s)], state_of[self._flat(each.s2)]
             is_last = following is not None and following.episode is not each.episode
-            ending = events.TERMINATED if not each.bootstraps else events.TRUNCATED * is_last
-            is_bound = self.settings.algorithm is Algorithm.SARSA and each.bootstraps
+            ending = events.TRUNCATED if is_last else 0
+            if not each.bootstraps:
+                ending = events.TERMINATED
+            is_bound = self.settings.method.needs_next_action and each.bootstraps
             a2 = index(s2, each.a2 or 0) if is_bound else NO_ACTION
             run.retune({"alpha": min(each.alpha, 1)})
-            run.feed(ForcedTransition(s, index(s, each.a), RECORDED, a2, 0, each.reward, s2, ending))
+            run.feed(ForcedTransition(s, index(s, each.a), Why.RECORDED, a2, 0, each.reward, s2, ending))
         return run
 
     def save(self, path: str | os.PathLike[str], overwrite: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.session.wording.formula import rule_text
-from tdtui.settings import Algorithm, Settings
+from tdtui.settings import Settings
 from tdtui.watching.matching import Finding
 from tdtui.watching.table import Key
 
@@ -30,7 +30,7 @@ def report(finding: Finding, right: int, names: Names) -> str:
     transition += f"r = {formatted(seen.reward, 8)}, s′ = {names.state(seen.s2)}"
     if seen.terminated:
         transition += ", terminated"
-    elif problem.algorithm is Algorithm.SARSA and seen.a2 is not None:
+    elif problem.algorithm.needs_next_action and seen.a2 is not None:
         transition += f", then a′ = {names.action(seen.a2)}"
     table = (
         f"{'Q(s′,·)' if learns_q else 'V(s′)'} = {', '.join(formatted(value, 8) for value in problem.row)}"
@@ -42,20 +42,18 @@ def report(finding: Finding, right: int, names: Names) -> str:
         for key, (old, new) in list(finding.changed.items())[:4]
     ]
     causes = finding.causes or ["none of the usual ones. Check that α and γ are those given to CheckedEnv"]
-    return "\n".join(
-        [
-            f"step {seen.number:,}, in episode {seen.episode.number:,}, is not {problem.algorithm.label}'s update. "
-            f"{counted(min(right, seen.number - 1), 'update')} before it passed.",
-            f"  transition    {transition}",
-            f"  table         {table}",
-            f"  rule          {rule_text(Settings(problem.algorithm))}",
-            f"  expected      {entry(finding.key)} = {sum_} = {formatted(update.new, 8)}",
-            f"  yours         {'; '.join(theirs) or f'{entry(finding.key)} stayed at {formatted(update.old, 8)}'}",
-            *[f"  earlier       step {finding.earlier} changed nothing either, and passed as evaluation"]
-            * bool(finding.earlier),
-            *(
-                f"  {'likely cause' if index == 0 else 'or':<12}  {cause}"
-                for index, cause in enumerate(causes)
-            ),
-        ]
-    )
+    lines = [
+        f"step {seen.number:,}, in episode {seen.episode.number:,}, is not {problem.algorithm.label}'s update. "
+        f"{counted(min(right, seen.number - 1), 'update')} before it passed.",
+        f"  transition    {transition}",
+        f"  table         {table}",
+        f"  rule          {rule_text(Settings(problem.algorithm.name))}",
+        f"  expected      {entry(finding.key)} = {sum_} = {formatted(update.new, 8)}",
+        f"  yours         {'; '.join(theirs) or f'{entry(finding.key)} stayed at {formatted(update.old, 8)}'}",
+    ]
+    if finding.earlier:
+        lines.append(
+            f"  earlier       step {finding.earlier} changed nothing either, and passed as evaluation"
+        )
+    lines.append(f"  likely cause  {causes[0]}")
+    return "\n".join([*lines, *(f"  or            {cause}" for cause in causes[1:])])

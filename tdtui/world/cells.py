@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tdtui.errors import by_name, look_up
+from tdtui.number_format import signed
 from tdtui.quantities import number
 
 
@@ -72,11 +73,11 @@ def built_in_cell(symbol: str, number_kind: Kind) -> Cell | None:
     return Cell(symbol, Kind.FLOOR) if is_unsigned_zero else Cell(symbol, number_kind, reward)
 
 
-def described_cell(symbol: str, meaning: str, number_kind: Kind) -> Cell:
-    """`meaning` is a kind, a reward, or both: `wall`, `+5`, `floor:-3`."""
-    name, _, amount = meaning.rpartition(":")
+def described_cell(symbol: str, words: str, number_kind: Kind) -> Cell:
+    """`words` are a kind, a reward, or both: `wall`, `+5`, `floor:-3`."""
+    name, _, amount = words.rpartition(":")
     if not is_number(amount):
-        kind = look_up(meaning, by_name(Kind), "kind")
+        kind = look_up(words, by_name(Kind), "kind")
         return Cell(symbol, kind, USUAL_REWARDS.get(kind))
     paying = (kind for kind in Kind if kind is not Kind.WALL)
     kind = look_up(name, by_name(paying), "kind") if name else number_kind
@@ -95,3 +96,19 @@ def cell_keys(cell: Cell) -> dict[str, object]:
         "reward_sd": cell.reward_sd or None,
         "actions": cell.actions if cell.actions > 1 else None,
     }
+
+
+def meaning(cell: Cell) -> str:
+    """How a symbol was read."""
+    words = [str(cell.kind)]
+    if cell.reward is not None:
+        words.append(f"pays {signed(cell.reward, 6)}")
+    if cell.reward_sd:
+        words[-1] += f" on average, sd {cell.reward_sd:g}"
+    if cell.actions > 1:
+        words.append(f"{cell.actions} actions")
+    if cell.to is not None:
+        words.append(f"teleports to {cell.to}")
+    if cell.on_leave:
+        words.append("on leaving")
+    return ", ".join(words)

@@ -165,5 +165,5 @@ def _from_table(world: World, table: Imported) -> Mdp:
         for a, transitions in enumerate(row):
             columns[:, s, a, : len(transitions)] = np.transpose(transitions)
     probability, next_state, reward, terminated = columns
-    bits = (events.TERMINATED * terminated).astype(np.uint8)
+    bits = (np.where(terminated, events.TERMINATED, 0)).astype(np.uint8)
     return Mdp(next_state.astype(np.uint32), reward, bits, probability, *_counts_and_starts(world))

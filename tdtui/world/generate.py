@@ -79,7 +79,7 @@ def lake(rows: int, columns: int, seed: int) -> str:
     row = col = 0
     while left := rows - 1 - row + columns - 1 - col:
         down = words.pop() % left < rows - 1 - row
-        row, col = row + down, col + (not down)
+        row, col = (row + 1, col) if down else (row, col + 1)
         grid[row][col] = "F"
     keys = f'slip = "2/3"\nmax_steps = {25 * max(rows, columns)}'
     return _text(f"Lake {rows}x{columns}, seed {seed}", keys, grid, 0.1, 0.99)

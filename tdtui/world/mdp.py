@@ -12,6 +12,8 @@ from tdtui.world import events
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+# Sums of the same terms in another order must still tie.
+TIE_TOLERANCE = 1e-12
 
 
 class Outcome(NamedTuple):

@@ -66,7 +66,8 @@ def _kinds(table: Table, starts: Sequence[int]) -> list[Kind]:
         for _, s2, _, ended in (outcome for outcomes in table[waiting.pop()] for outcome in outcomes):
             if not kinds[s2].is_ground:
                 kinds[s2] = Kind.TERMINAL if ended else Kind.FLOOR
-                waiting += [s2] * (not ended)
+                if not ended:
+                    waiting.append(s2)
     return kinds
 
 
@@ -84,7 +85,9 @@ def table_world(
         slices = [f"passenger {place}, going to {stand}" for place in places for stand in _STANDS]
         stands = {5 * row + col: stand for stand, (row, col) in _STANDS.items()}
         labels = [
-            stand + ":P" * (stand == passenger != destination) + ":D" * (stand == destination)
+            stand
+            + (":P" if stand == passenger != destination else "")
+            + (":D" if stand == destination else "")
             for passenger in (*_STANDS, "aboard")
             for destination in _STANDS
             for stand in (stands.get(cell, "") for cell in range(25))
@@ -123,7 +126,7 @@ def table_world(
         policy=None,
         settings=Settings(),
         imported=Imported(
-            transitions, [state_of[s] for s in starts], observations, slices, _TAXI_WALLS * is_taxi
+            transitions, [state_of[s] for s in starts], observations, slices, _TAXI_WALLS if is_taxi else ()
         ),
     )
     check_size(world)

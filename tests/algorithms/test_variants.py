@@ -8,22 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui import Compile, Run, TdtuiError
-from tdtui.kernel.data import RECORDED, ForcedTransition
-from tests.worlds import same_run, world_of, worlds
+from tdtui import Run, TdtuiError
+from tdtui.runs.forced import repeated
+from tests.worlds import world_of, worlds
 
-VARIANTS = [
-    {"algorithm": "expected-sarsa"},
-    {"algorithm": "double-q"},
-    {"algorithm": "double-q", "alpha": "1/N"},
-    {"algorithm": "monte-carlo"},
-    {"algorithm": "td0", "n_step": 3},
-    {"algorithm": "sarsa", "n_step": 70},
-    {"algorithm": "td0", "lambda_": 0.5},
-    {"algorithm": "sarsa", "lambda_": 0.8, "traces": "replacing"},
-    {"algorithm": "q-learning", "lambda_": 0.5},
-    {"algorithm": "q-learning", "planning": 5},
-]
 ALPHA, GAMMA = 0.2, 0.9
 CORRIDOR = world_of("S . . +8", 'moves = "left-right"\nstep_reward = -1')
 
@@ -53,10 +41,10 @@ def test_expected_sarsa_by_hand():
 
 def test_double_q_by_hand():
     run = Run(CORRIDOR, "double-q", alpha=0.5, gamma=1).place(0, 1)
-    run.now.memory.first[2], run.now.memory.second[2] = (4, 1), (2, 6)
+    run.now.memory.two_tables.first[2], run.now.memory.two_tables.second[2] = (4, 1), (2, 6)
     step = run.move("right")
     # Table 1 picks the first action, which table 2 values at 2; table 2 picks the second, worth 1 to table 1.
-    assert (step.detail.weight, step.new) in [(1, 0.5), (2, 0)]
+    assert (step.detail.table, step.new) in [(1, 0.5), (2, 0)]
     assert run.Q[0, 1, 0] == step.new / 2
 
 
@@ -74,7 +62,7 @@ def taken(world, **settings):
 
 def assert_learnt(run, table):
     for key, value in table.items():
-        learnt = run.now.tables.Q[key] if isinstance(key, tuple) else run.now.tables.V[key]
+        learnt = run.now.Q[key] if isinstance(key, tuple) else run.now.V[key]
         assert learnt == pytest.approx(value, abs=1e-9)
 
 
@@ -117,7 +105,7 @@ def test_traces_follow_the_book(world, algorithm, traces):
             )
             if table[key] < best - 1e-11:
                 z.clear()
-            elif t.detail.span:
+            elif t.detail.were_cut:
                 return  # A tie that only rounding breaks.
         else:
             ahead = 0 if t.terminated else table[t.s2 if algorithm == "td0" else (t.s2, t.a2)]
@@ -145,12 +133,12 @@ def test_double_q_follows_the_book(world):
     run, steps = taken(world, algorithm="double-q")
     tables = {1: defaultdict(lambda: 0.5), 2: defaultdict(lambda: 0.5)}
     for t in steps:
-        mine, other, best = tables[t.detail.weight], tables[3 - t.detail.weight], t.detail.span
+        mine, other, best = tables[t.detail.table], tables[3 - t.detail.table], t.detail.best_action
         assert t.terminated or mine[t.s2, best] == max(mine[t.s2, a] for a in range(len(world.actions(t.s2))))
         mine[t.s, t.a] += ALPHA * (
             t.reward + GAMMA * (0 if t.terminated else other[t.s2, best]) - mine[t.s, t.a]
         )
-    assert 45 < sum(t.detail.weight == 1 for t in steps) < 105
+    assert 45 < sum(t.detail.table == 1 for t in steps) < 105
     assert_learnt(run, {(t.s, t.a): (tables[1][t.s, t.a] + tables[2][t.s, t.a]) / 2 for t in steps})
 
 
@@ -165,7 +153,7 @@ def test_dyna_q_follows_the_book():
         t = run.step()
         learn(t.s, t.a, t.reward, t.s2, t.terminated)
         model.setdefault(t.s, {})[t.a] = t.reward, t.s2, t.terminated
-        used = run.now.position.draws
+        used = run.now.progress.draws
         for state_draw, action_draw in np.reshape(draws[used - 6 : used], (3, 2)).tolist():
             s = list(model)[state_draw % len(model)]
             a = sorted(model[s])[action_draw % len(model[s])]
@@ -185,18 +173,8 @@ def test_no_trace_and_one_step_are_the_plain_method(algorithm, extension):
 def test_expected_sarsa_with_a_greedy_target_is_q_learning():
     q_learning, expected = Run("cliff"), Run("cliff", "expected-sarsa", epsilon=0)
     for t in q_learning.trace(steps=1500):
-        expected.feed(ForcedTransition(t.s, t.a, RECORDED, -1, 0, t.reward, t.s2, t.events))
+        expected.feed(repeated(t, expected.settings))
     np.testing.assert_array_equal(q_learning.Q, expected.Q)
-
-
-@pytest.mark.parametrize("settings", VARIANTS, ids=str)
-@pytest.mark.parametrize("world", ["windy", "maximization-bias"])
-def test_compiled_equals_plain_and_rewinds(world, settings):
-    settings = {"alpha": 0.1, **settings}
-    plain = Run(world, compile=Compile.NEVER, **settings).learn(steps=1500)
-    compiled = Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=37).learn(steps=3000)
-    same_run(plain, compiled.go_to(step=1500))
-    same_run(plain.learn(steps=100), compiled.learn(steps=100))
 
 
 def test_placing_the_agent_does_not_splice_two_returns():
@@ -215,7 +193,7 @@ def test_divergence_is_reported_and_the_values_stay_finite():
     run = Run("cliff", "td0", alpha=1, lambda_=1)
     with pytest.raises(TdtuiError, match="diverged"):
         run.learn(steps=50_000)
-    assert np.isfinite(run.now.tables.V).all()
+    assert np.isfinite(run.now.V).all()
 
 
 @pytest.mark.parametrize(

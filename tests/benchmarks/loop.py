@@ -51,7 +51,7 @@ def our_rate(world, algorithm="q-learning", steps=STEPS, compile=Compile.AT_ONCE
     def learn(count):
         Run(world, algorithm, gamma=GAMMA, compile=compile, **settings).learn(steps=count)
 
-    learn(10)
+    learn(min(steps, 5_000_000))  # Long enough to get the specialised loop.
     return steps / seconds(lambda: learn(steps), repeats)
 
 
@@ -61,6 +61,10 @@ def beside_mdplib(name):
     theirs = STEPS / seconds(
         lambda: problem.QLearning(GAMMA, 0.1, alpha, start, max_iter=STEPS, verbose=False), 3
     )
+    general = 4_000_000 / seconds(
+        lambda: Run(name, gamma=GAMMA, compile=Compile.AT_ONCE).learn(steps=4_000_000), 9
+    )
+    report(f"{name}: tdtui's general loop", f"{general / 1e6:.1f} M/s, {general / theirs:.2f}×")
     ours = our_rate(name)
     report(f"{name}: mdplib", f"{theirs / 1e6:.1f} M/s")
     report(f"{name}: tdtui", f"{ours / 1e6:.1f} M/s, {ours / theirs:.2f}×", "goal 3×")

@@ -9,9 +9,11 @@ from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.grid.heat import heat_of
 from tdtui.drawing.lines import text_of, width_of
 from tdtui.drawing.theme import DARK, Theme
-from tdtui.session.session import Panel, Session
+from tdtui.session.session import Session
+from tdtui.session.view_state import Panel
 from tdtui.session.views import VIEWS, Reading
 from tdtui.teaching import commands
+from tests.methods import METHODS
 from tests.worlds import worlds
 
 
@@ -31,7 +33,7 @@ def test_every_world_is_whole_at_80x24_and_grows_with_the_terminal(name):
 
 @given(
     st.one_of(worlds(), st.sampled_from(bundled_names())),
-    st.sampled_from(["td0", "sarsa", "q-learning"]),
+    st.sampled_from(METHODS),
     st.sampled_from(
         ["step 0", "step 60", "step 40; compare seed 1", "step 9; evaluate; step", "manual; step 3"]
     ),
@@ -40,10 +42,12 @@ def test_every_world_is_whole_at_80x24_and_grows_with_the_terminal(name):
     st.tuples(st.integers(20, 200), st.integers(5, 60)),
     st.sampled_from([Theme(), Theme(None), Theme(DARK, ascii=True)]),
 )
-def test_any_screen_fills_its_terminal_exactly(world, algorithm, text, view, panel, size, theme):
-    session = Session([Run(world, algorithm)])
+def test_any_screen_fills_its_terminal_exactly(world, method, text, view, panel, size, theme):
+    session = Session([Run(world, **method)])
     commands.do(session, f"{text}; view {view}; panel {panel}")
+    before = dict(vars(session))
     lines = frame_of(session, *size, theme).lines()
+    assert vars(session) == before
     assert [width_of(line) for line in lines] == [size[0]] * size[1]
     assert all(segment.style is not None for line in lines for segment in line)
     assert not theme.ascii or all(text_of(line).isascii() for line in lines)

@@ -11,6 +11,14 @@ from tdtui.exact.truth import target_of
 from tests.worlds import world_of
 
 
+def target(now):
+    return target_of(now.world, now.settings, now.arrows)
+
+
+def route_of(now):
+    return greedy_route(now.mdp, now.start, now.greedy, now.V, 100)
+
+
 @pytest.mark.parametrize(
     ("world", "algorithm", "name", "value", "is_noisy"),
     [
@@ -23,24 +31,24 @@ from tests.worlds import world_of
 )
 def test_each_algorithm_is_held_to_its_own_target(world, algorithm, name, value, is_noisy):
     run = Run(world, algorithm)
-    truth = target_of(run.now).solve()
+    truth = target(run.now).solve()
     assert (truth.target.name, truth.is_noisy) == (name, is_noisy)
     assert truth.exact.values[run.world.starts[0]] == pytest.approx(value, abs=0.005)
 
 
 def test_error_is_the_rms_over_states():
     now = Run("random-walk").now
-    assert target_of(now).solve().error(now) == pytest.approx((2 * (1 / 9 + 1 / 36) / 5) ** 0.5)
+    assert target(now).solve().error(now.V) == pytest.approx((2 * (1 / 9 + 1 / 36) / 5) ** 0.5)
 
 
 def test_cells_that_cannot_be_reached_are_not_judged():
     run = Run(world_of("S G ."), alpha=1, epsilon=1).learn(steps=500)
-    assert target_of(run.now).solve().error(run.now) == pytest.approx(0)
+    assert target(run.now).solve().error(run.now.V) == pytest.approx(0)
 
 
 def test_the_learnt_route_on_the_cliff():
     now = Run("cliff").learn(episodes=500).now
-    route = greedy_route(now, 100)
+    route = route_of(now)
     assert (route.ending, len(route.moves), route.last) == (Ending.ENDS, 13, 47)
     found = worth(now.world, now.greedy().tobytes(), 36, 1)
     assert (found.expected_return, found.expected_steps) == (-13, 13)
@@ -48,9 +56,9 @@ def test_the_learnt_route_on_the_cliff():
 
 def test_an_unlearnt_route_is_undecided_and_a_circular_one_loops():
     run = Run(world_of("S . . G"), alpha=1, gamma=1, initial_value=-1)
-    assert greedy_route(run.now, 100).ending is Ending.UNDECIDED
-    run.now.tables.greedy[:2] = [0b0010, 0b1000]
-    route = greedy_route(run.now, 100)
+    assert route_of(run.now).ending is Ending.UNDECIDED
+    run.now.arrows[:2] = [0b0010, 0b1000]
+    route = route_of(run.now)
     assert (route.ending, route.moves, route.last) == (Ending.LOOPS, {0: 1, 1: 3}, 0)
 
 
@@ -79,4 +87,4 @@ def test_a_time_limit_bounds_a_loop_through_several_starts(monkeypatch, most_den
 
 
 def test_cells_past_the_time_limit_are_not_judged():
-    assert target_of(Run(world_of("S....G", "max_steps = 3")).now).solve().judged.tolist() == [0, 1, 2]
+    assert target(Run(world_of("S....G", "max_steps = 3")).now).solve().judged.tolist() == [0, 1, 2]

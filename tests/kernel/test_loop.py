@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from tdtui import Compile, Run, TdtuiError, WrongUpdate, solve
 from tdtui.exact.truth import target_of
+from tdtui.kernel import compiler
+from tdtui.runs.loop_source import learner_of
 from tdtui.runs.step import Why
 from tests.worlds import outcomes, same_run, world_of, worlds
 
@@ -64,6 +66,15 @@ def test_chunks_never_change_a_run(world, algorithm, chunks):
     for chunk in chunks:
         chunked.learn(steps=chunk)
     same_run(chunked, Run(world, algorithm).learn(steps=sum(chunks)))
+
+
+@pytest.mark.parametrize(
+    ("world", "settings"), [("frozen-lake-8x8", {}), ("windy-gusts", {"algorithm": "sarsa"})]
+)
+def test_a_specialised_loop_equals_the_general_one(world, settings):
+    general = Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=3_000_000).learn(steps=3_000_000)
+    same_run(general, Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=6_000_000))
+    assert compiler._BUILDS[learner_of(general.now).variant, True].loop is not None
 
 
 def test_a_run_is_the_same_across_blocks_of_draws():
@@ -160,7 +171,7 @@ def test_td0_with_an_epsilon_learns_what_solve_gives_for_it():
     run = Run("cliff", "td0", policy="optimal", epsilon=0.133, alpha=0.0002).learn(steps=20_000_000)
     assert exact == pytest.approx(-67.4, abs=0.05)
     assert run.V[3, 0] == pytest.approx(exact, abs=3)
-    assert target_of(run.now).solve().exact.V[3, 0] == exact
+    assert target_of(run.world, run.settings, run.now.arrows).solve().exact.V[3, 0] == exact
     assert Run("cliff", "td0", policy="optimal").learn(episodes=200).V[3, 0] == pytest.approx(-13)
 
 

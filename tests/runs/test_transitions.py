@@ -51,7 +51,7 @@ def test_a_bad_row_gets_its_line(text, said):
 
 def test_sarsa_takes_its_next_action_from_a_row_that_chains():
     assert read(CLEAN.replace("2,0\n", "2,11\n"), sarsa=True)[0].next_action == 2
-    with pytest.raises(TdtuiError, match="line 2: SARSA needs a′"):
+    with pytest.raises(TdtuiError, match="line 2: the update needs a′"):
         read(CLEAN, sarsa=True)
 
 

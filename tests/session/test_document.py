@@ -9,10 +9,10 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
-from tdtui.teaching.saved import read_saved
 
 from tdtui import Compile, Run, TdtuiError, load_world
 from tdtui.session.saved import autosave
+from tdtui.session.saved.file import read_saved
 from tdtui.session.session import Session
 from tdtui.teaching import commands
 
@@ -127,7 +127,9 @@ class Editing(RuleBasedStateMachine):
     @rule(is_asked=st.booleans())
     def stop_and_start_again(self, is_asked):
         if is_asked:
-            self.painted -= {cell for group in self.session.unsaved for cell in walls(group.document.world)}
+            self.painted -= {
+                cell for group in self.session.runs.unsaved for cell in walls(group.document.world)
+            }
         autosave.keep_on_leaving(self.session, discards_edits=is_asked)
         self.session = opened()
 
@@ -135,10 +137,19 @@ class Editing(RuleBasedStateMachine):
     def nothing_is_lost(self):
         in_file = walls(load_world("m.txt"))
         assert self.written <= in_file
-        documents = [group.document for group in self.session.unsaved]
+        documents = [group.document for group in self.session.runs.unsaved]
         documents += [read_saved(path, Compile.NEVER).edits for path in autosave.folder().glob("*.unsaved-*")]
         assert self.painted <= in_file.union(*(walls(document.world) for document in documents))
 
 
 TestEditing = Editing.TestCase
 TestEditing.settings = settings(stateful_step_count=30)
+
+
+def test_a_note_added_to_the_file_meanwhile_is_kept_by_write():
+    Path("m.txt").write_text("S..\n..G\n")
+    session = Session([Run("m.txt")])
+    commands.do(session, "paint wall 0 1")
+    Path("m.txt").write_text("Week three\n\nS..\n..G\n")
+    commands.do(session, "write")
+    assert Path("m.txt").read_text() == "Week three\n\nS#.\n..G\n"

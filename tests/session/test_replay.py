@@ -1,6 +1,7 @@
 """Any sequence of steps, rewinds, changes, edits and saves ends where its straight replay does."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -11,8 +12,11 @@ from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.theme import Theme
 from tdtui.runs.changes import Rebuild
+from tdtui.runs.run import FOREVER
+from tdtui.session.saved.file import read_saved
 from tdtui.session.session import Session
 from tdtui.teaching import commands
+from tests.methods import METHODS
 from tests.worlds import same_run
 
 SETTINGS = ["set alpha 0.9", "set alpha 1/N", "set gamma 0.8", "set epsilon 0.6", "set epsilon-decay 0.9"]
@@ -38,10 +42,6 @@ TRAVELS = [
     "until end",
     "until cell 0 0",
 ]
-METHODS = [
-    *({"algorithm": name} for name in ("td0", "sarsa", "q-learning", "double-q", "monte-carlo")),
-    *({"algorithm": "sarsa", "n_step": 3}, {"algorithm": "sarsa", "lambda_": 0.2}, {"planning": 2}),
-]
 
 
 def screen(session):
@@ -61,12 +61,16 @@ class Replay(RuleBasedStateMachine):
         with suppress(TdtuiError):
             commands.start(self.session, text)
             for _ in range(150):
-                self.session.work(0)
-        self.session.interrupt()
+                self.session.work.carry_on(0)
+        self.session.work.interrupt()
 
     @rule()
     def save_and_open(self):
-        commands.do(self.session, "save run.tdtui force; open run.tdtui")
+        step = self.session.run.steps
+        commands.do(self.session, "save run.tdtui force")
+        (opened,) = read_saved(Path("run.tdtui"), Compile.NEVER).group.runs
+        assert opened.history.latest(step, FOREVER).step == step
+        commands.do(self.session, "open run.tdtui")
 
     @rule(text=st.sampled_from([*SETTINGS, "place 0 1", *EDITS, *MOVES]))
     def change(self, text):
@@ -93,10 +97,11 @@ class Replay(RuleBasedStateMachine):
                     straight.run.change(Rebuild(text))
         commands.do(straight, f"step {now - straight.run.steps}")
         same_run(self.session.run, straight.run)
-        position = straight.run.now.position
+        position = straight.run.now.progress
         assert position.action < len(straight.world.actions(position.state))
         # Only the timeline knows of a future.
-        straight.run.history.horizon, straight.panel = self.session.run.history.horizon, self.session.panel
+        straight.run.history.horizon = self.session.run.history.horizon
+        straight.show(panel=self.session.shown.panel)
         assert screen(self.session) == screen(straight)
 
 

@@ -1,10 +1,15 @@
 import json
 import os
+from functools import reduce
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tdtui import Run, TdtuiError
+from tdtui import Compile, Run, TdtuiError
+from tdtui.runs.plain_data import packed
+from tdtui.runs.run import FOREVER
+from tdtui.session.saved.file import checksum, read_saved
 from tdtui.session.session import Session
 from tdtui.teaching import commands
 from tests.worlds import same_run
@@ -56,9 +61,7 @@ def test_the_sample_of_format_1_still_opens():
 def test_format_1_keeps_its_meaning_where_the_reader_has_changed(name, ends):
     """`ends` is where the release that wrote each file was, 25 steps later."""
     runs = session(f"open '{DATA / name}.tdtui'; step 25").group.runs
-    assert [
-        [list(run.world.shape), run.steps, run.episodes, run.now.tables.V.tolist()] for run in runs
-    ] == ends
+    assert [[list(run.world.shape), run.steps, run.episodes, run.now.V.tolist()] for run in runs] == ends
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,7 @@ def test_format_1_keeps_its_meaning_where_the_reader_has_changed(name, ends):
 )
 def test_a_seeds_run_never_changes(golden):
     run = session(golden["do"]).run
-    assert [run.episodes, run.now.position.state, run.now.tables.V.tolist()] == golden["ends"]
+    assert [run.episodes, run.now.agent, run.now.V.tolist()] == golden["ends"]
 
 
 def test_a_file_is_never_replaced_without_asking():
@@ -102,3 +105,37 @@ def test_a_damaged_or_newer_file_gets_a_clear_message(change, said):
     Path("bad.tdtui").write_text(change((DATA / "sample.tdtui").read_text()))
     with pytest.raises(TdtuiError, match=said):
         session("open bad.tdtui")
+
+
+@pytest.mark.parametrize(
+    ("name", "ends"), json.loads((DATA.parent / "format-2/ends.json").read_text()).items()
+)
+def test_format_2_opens_at_its_step_with_no_replay(name, ends):
+    """`ends` is where the run that was saved went on to, 25 steps later."""
+    saved = read_saved(DATA.parent / f"format-2/{name}.tdtui", Compile.NEVER)
+    (run,), (step,) = saved.group.runs, saved.steps
+    assert run.history.latest(step, FOREVER).step == step
+    assert run.go_to(step=step + 25).now.V.tolist() == ends
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("progress.state", 4000),
+        ("progress.action", 9),
+        ("progress.episode.bucket", 10**6),
+        ("tables.greedy", packed(np.full(48, 64))),
+        ("tables.Q", "cut short"),
+        ("recent.s2", packed(np.full(128, -7))),
+        ("memory.traces.held", packed(np.array([10**6]))),
+        ("memory.traces.entries", packed(np.full(192, 192))),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_state_that_no_run_can_be_in_is_replayed_instead(path, value):
+    original = session("set lambda 0.5; step 300; save run")
+    file = json.loads(Path("run.tdtui").read_text())
+    *names, last = path.split(".")
+    reduce(dict.get, names, file["content"]["runs"][0]["states"][0])[last] = value
+    Path("run.tdtui").write_text(json.dumps(file | {"checksum": checksum(file["content"])}))
+    same_run(session("open run.tdtui").run, original.run)

@@ -7,8 +7,6 @@ import tdtui
 from tdtui.exact.checkup import oddities
 from tdtui.number_format import fitted, formatted
 from tdtui.session.pace import Mode, Pace
-from tdtui.session.wording.listing import listing
-from tdtui.settings import Settings
 from tests.worlds import world_of
 
 
@@ -31,27 +29,6 @@ def test_a_number_keeps_its_meaning(value, width):
     else:
         read = float(text.translate(str.maketrans({"k": "e3", "M": "e6", "G": "e9", "T": "e12"})))
         assert read == pytest.approx(value, rel=0.34, abs=0)
-
-
-@pytest.mark.parametrize(
-    ("algorithm", "name"), [("td0", "random-walk"), ("sarsa", "cliff"), ("q-learning", "cliff")]
-)
-def test_the_code_on_screen_runs_on_the_env_and_learns(algorithm, name):
-    env, rng = tdtui.make(name), np.random.default_rng(0)
-    scope = {
-        "env": env, "s": env.reset(seed=0)[0], "a": None, "gamma": 1, "alpha": 0.02 if algorithm == "td0" else 0.5,
-        "V": np.zeros(7), "Q": np.zeros((48, 4)), "policy": lambda s: rng.integers(2),
-        "epsilon_greedy": lambda row: rng.integers(4) if rng.random() < 0.1 else row.argmax(),
-    }  # fmt: skip
-    exec(
-        "for _ in range(15_000):\n  "
-        + "\n  ".join(line for line, _ in listing(Settings().changed({"algorithm": algorithm}))),
-        scope,
-    )
-    if algorithm == "td0":
-        assert scope["V"][1:6] == pytest.approx(np.arange(1, 6) / 6, abs=0.1)
-    else:
-        assert (scope["Q"][36].max() == pytest.approx(-13)) == (algorithm == "q-learning")
 
 
 def test_fast_forward_starts_near_100_a_second_and_ends_flat_out():

@@ -83,7 +83,7 @@ async def test_quitting_with_unsaved_edits_asks_and_a_bundled_world_is_never_wri
         await app.press("ctrl+s")
         await app.type("c.toml")
         await app.press("enter")
-        assert not app.app.session.unsaved
+        assert not app.app.session.runs.unsaved
     assert (load_world("c.toml").cell(0).kind, load_world("cliff").cell(0).kind) == ("wall", "floor")
 
 
@@ -97,7 +97,7 @@ async def test_a_changed_file_reloads_and_a_broken_one_keeps_the_run():
         assert "add the word `force`" in " ".join(app.text().split())
         write(MINE.replace("....", ".H..") + "[learning]\nalpha = 0.7")
         await app.advance(1)
-        assert "`:reload` takes it over your edits" in app.text()
+        assert "`:reload` takes it and drops your edits" in app.text()
         await app.do("unedit")
         write(MINE.replace("....", ".H..") + "[learning]\nalpha = 0.70")
         await app.advance(1)
@@ -116,11 +116,11 @@ async def test_loading_points_out_what_will_puzzle():
 async def test_taxi_shows_its_walls_and_its_slice():
     async with open_app("gym:Taxi-v4") as app:
         assert "passenger at" in app.text()
-        assert "┃" in app.cell(*divmod(app.run.now.position.state // 25 * 25 + 1, 5))
+        assert "┃" in app.cell(*divmod(app.run.now.agent // 25 * 25 + 1, 5))
         row, col = next(
             app.run.world.position(s)
             for s in range(500)
-            if s // 25 == app.run.now.position.state // 25 and ":P" in app.run.world.cell(s).label
+            if s // 25 == app.run.now.agent // 25 and ":P" in app.run.world.cell(s).label
         )
         await app.do(f"place {row % 5} {col}; manual")
         await app.press("P")

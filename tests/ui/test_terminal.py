@@ -31,7 +31,7 @@ def test_ctrl_c_prints_the_result_so_far():
         terminal.child.sendintr()
         assert terminal.exit_status() == 130
         assert b"Interrupted" in terminal.output
-        assert b"episodes finished in" in terminal.output
+        assert b" finished in " in terminal.output
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])

@@ -189,7 +189,7 @@ async def test_the_recording_opens_in_the_app_at_the_wrong_update():
         # The lake numbers its actions left, down, right, up.
         Q[wrong.s, 3 - wrong.a] = wrong.old
         acts = app.run.world.acts
-        np.testing.assert_allclose(app.run.now.tables.Q[acts], Q[acts, ::-1])
+        np.testing.assert_allclose(app.run.now.Q[acts], Q[acts, ::-1])
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ def kinds(world):
         ",,,,\n,S,.,#,.\n,.,.,H,.\n,#,.,.,G\n",
         '"S",".","#","."\n".",".","H","."\n"#",".",".","G"',
         ",0,1,2,3\n0,S,.,#,.\n1,.,.,H,.\n2,#,.,.,G\n",
+        ",A,B,C,D\n1,S,.,#,.\n2,.,.,H,.\n3,#,.,.,G\n",
         "Week 3 maze,,,\n,,,\nS,,#,\n,,H,\n#,,,G\n",
         "Week 3 maze\n\n" + CLEAN + "\nS is the start, G the goal.\n",
         "Fox\n\n" + CLEAN,
@@ -89,6 +90,13 @@ def test_encodings_and_line_ends_make_no_difference(encoding, line_end):
 def test_spaces_are_floor_inside_a_border_of_walls():
     world = parse_world("%%%%%\n%S G%\n%%%%%")
     assert kinds(world)[5:10] == ["wall", "start", "floor", "goal", "wall"]
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"), [("S   \n    \n   G", (3, 4)), ("  G\n # \nS  ", (3, 3)), ("S  #\n    \n#  G", (3, 4))]
+)
+def test_spaces_are_floor_with_no_border_too(text, shape):
+    assert parse_world(text).shape == shape
 
 
 def test_an_empty_row_is_floor_where_floor_is_empty():

@@ -11,12 +11,12 @@ from tdtui.drawing.panels.panels import PANELS
 from tdtui.drawing.theme import Foreground, Theme
 from tdtui.exact.checkup import some_cells
 from tdtui.exact.solver import Solution
-from tdtui.kernel.compiler import Compile
 from tdtui.number_format import formatted
 from tdtui.quantities import counted
-from tdtui.runs.run import Run
+from tdtui.runs.run import Compile, Run
 from tdtui.session.scene import Scene, scenes
-from tdtui.session.session import Panel, Session
+from tdtui.session.session import Session
+from tdtui.session.view_state import Panel
 from tdtui.session.views import VIEWS, Reading, View
 from tdtui.settings import find_setting
 from tdtui.world.mdp import Ints
@@ -25,8 +25,7 @@ from tdtui.world.model import World
 
 def bare_scene(world: World) -> Scene:
     session = Session([Run(world, "q-learning", compile=Compile.NEVER)])
-    session.shows_agent = False
-    return Scene(session, session.run)
+    return Scene(session, session.run, shows_agent=False)
 
 
 def whole_grid(scene: Scene, view: View, width: int, theme: Theme) -> list[Line]:
@@ -54,30 +53,25 @@ def preview(world: World, width: int, height: int, theme: Theme) -> list[Line]:
 
 def report(session: Session, width: int, theme: Theme) -> list[Line]:
     """What `tdtui run` prints."""
-    session.shows_agent = False
-    shown, lines = scenes(session), []
+    shown, lines = scenes(session, shows_agent=False), []
     for scene in shown:
         run, settings = scene.run, scene.run.settings
-        names = ["alpha", "gamma", "epsilon", "policy", "seed"]
-        if scene.now.learns_q:
-            names.remove("policy")
-        elif not settings.epsilon:
-            names.remove("epsilon")
         values = ", ".join(
-            f"{find_setting(name).symbol} {find_setting(name).shown(settings)}" for name in names
+            f"{each.symbol} {each.shown(settings)}" for each in (*settings.shown_first, find_setting("seed"))
         )
         lines.append(
             [theme(f"{scene.world.name}: {settings.label}", Foreground.STRONG), theme(f", {values}")]
         )
         lines.append([theme(f"{counted(run.episodes, 'episode')} finished in {counted(run.steps, 'step')}")])
-        lines += whole_grid(scene, VIEWS[session.view], width, theme)
-    if session.panel is not Panel.STEP or session.notice:
-        tall = session.panel in (Panel.CURVE, Panel.TRUTH)
-        title, panel = PANELS[session.panel](shown, min(width, 100), 14 if tall else 9 * len(shown), theme)
-        lines += [[], [theme(title, Foreground.STRONG)], *panel] * bool(
-            session.run.steps or session.panel is not Panel.STEP
-        )
-    return lines + ([[theme(session.notice.text, Foreground.STRONG)]] if session.notice else [])
+        lines += whole_grid(scene, VIEWS[session.shown.view], width, theme)
+    panel = session.shown.panel
+    if panel is not Panel.STEP or (session.notice and session.run.steps):
+        height = 14 if panel in (Panel.CURVE, Panel.TRUTH) else 9 * len(shown)
+        title, drawn = PANELS[panel](shown, min(width, 100), height, theme)
+        lines += [[], [theme(title, Foreground.STRONG)], *drawn]
+    if session.notice:
+        lines.append([theme(session.notice.text, Foreground.STRONG)])
+    return lines
 
 
 def solution_report(
@@ -86,10 +80,9 @@ def solution_report(
     """What `tdtui solve` prints."""
     world, epsilon = solution.world, solution.epsilon
     if policy:
-        what = (
-            f"{'Q' if per_action else 'V'} of the {policy} policy"
-            + f", exploring with ε = {epsilon:g}" * bool(epsilon)
-        )
+        what = f"{'Q' if per_action else 'V'} of the {policy} policy"
+        if epsilon:
+            what += f", exploring with ε = {epsilon:g}"
     elif epsilon:
         what = f"{'Q' if per_action else 'V = max Q'} of the best ε-greedy policy, ε = {epsilon:g}"
     else:

@@ -52,6 +52,8 @@ def chart_of(results: Sequence[Result], metric: str, against: str | None, points
 
 
 def _with_interval(estimate: Estimate) -> str:
+    if np.isnan(estimate.mean):
+        return "none"
     return formatted(float(estimate.mean)) + (
         f" ± {formatted(float(estimate.ci95), 2)}" if np.isfinite(estimate.ci95) else ""
     )

@@ -33,9 +33,9 @@ def _shapes(lines: Sequence[Line], page: str) -> Iterator[str]:
                 # A set length keeps the grid in line in any monospace font.
                 x = (column + len(text) - len(text.lstrip())) * CELL_WIDTH
                 place = f'x="{x}" y="{y + 14}" textLength="{cell_len(shown) * CELL_WIDTH}"'
-                looks = ' class="b"' * bool(style.bold) + ' text-decoration="underline"' * bool(
-                    style.underline
-                )
+                looks = ' class="b"' if style.bold else ""
+                if style.underline:
+                    looks += ' text-decoration="underline"'
                 texts.append(
                     f'<text {place} fill="{_hex(style.color, "#000")}"{looks}>{escape(shown, quote=False)}</text>'
                 )

@@ -31,7 +31,7 @@ def _draw_fixture(canvas: Canvas) -> None:
     name = content.name if len(content.name) <= width else content.name[:1]
     if content.name == "END" and not reward and content.reward is not None:
         # With no room for both, a terminal's reward says more than its name.
-        number = "+" * (content.reward > 0) + fitted(content.reward, width)
+        number = ("+" if content.reward > 0 else "") + fitted(content.reward, width)
         name = number if len(number) <= width else "+" if content.reward > 0 else "-"
     if height == 1 and reward:
         texts = [f"{name[:1]} {reward}" if name and len(reward) + 2 < width else reward]
@@ -39,7 +39,7 @@ def _draw_fixture(canvas: Canvas) -> None:
         texts = [text for text in (name, reward) if text]
     for row in range(height if content.texture in ("▒", "░") else int(len(texts) < height)):
         canvas.put(row, 0, content.texture * width, foreground)
-    top = (height - len(texts) + bool(content.texture)) // 2
+    top = (height - len(texts) + len(content.texture)) // 2
     for row, text in enumerate(texts, top):
         canvas.centre(row, text, foreground, bold=text is name)
     if content.marker and top + len(texts) < height:
@@ -57,17 +57,16 @@ def _draw_one_line(canvas: Canvas) -> None:
     content, width = canvas.content, canvas.width
     sign = content.marker[-1:] or content.tag[:1]
     if width < 5 or content.value is None:
-        arrows = arrows_within(content, width - bool(sign)) or "·"
-        canvas.arrows(0, max((width - len(arrows) + bool(sign)) // 2, 0), arrows)
+        arrows = arrows_within(content, width - len(sign)) or "·"
+        canvas.arrows(0, max((width - len(arrows) + len(sign)) // 2, 0), arrows)
         if width > 1 or content.marker not in ("•", "s"):
             canvas.put(0, 0, sign, _sign_colour(content), bold=True)
         return
     # At 5 wide, the sign shares its place with the gap between two cells.
-    value = value_within(content, min(max(width - 2 - (width > 7), 4 if not sign else 3), 6), canvas.theme)
+    margin = 1 if width > 7 else 0
+    value = value_within(content, min(max(width - 2 - margin, 4 if not sign else 3), 6), canvas.theme)
     arrows = arrows_within(content, width - len(value) - 1)
-    start = (
-        max(width - len(value) - len(arrows) - (width > 7), 0) if arrows else (width - len(value) + 1) // 2
-    )
+    start = max(width - len(value) - len(arrows) - margin, 0) if arrows else (width - len(value) + 1) // 2
     canvas.put(0, start, value, value_colour(content))
     canvas.arrows(0, start + len(value), arrows)
     canvas.put(0, 0, sign if start else "", _sign_colour(content), bold=True)
@@ -81,7 +80,7 @@ def _draw_two_lines(canvas: Canvas) -> None:
     if content.arrows in ("", "×") and (reward := reward_within(content, width - len(sign))):
         canvas.put(0, (width - len(reward) + len(sign) + 1) // 2, reward, Foreground.DIM)
     else:
-        arrows = arrows_within(content, width - bool(sign))
+        arrows = arrows_within(content, width - len(sign[:1]))
         canvas.arrows(0, max((width - len(arrows) + 1) // 2, len(sign)), arrows)
     canvas.put(0, 0, sign, _sign_colour(content), bold=True)
     value = value_within(content, min(max(width - 1, 4), 8), canvas.theme)
@@ -97,7 +96,9 @@ def _draw_narrow(canvas: Canvas) -> None:
     content, width = canvas.content, canvas.width
     arrows = arrows_within(content, width - 1)
     canvas.arrows(0, (width - len(arrows) + 1) // 2, arrows)
-    canvas.centre(1 + content.shaded, value_within(content, width, canvas.theme), value_colour(content))
+    canvas.centre(
+        2 if content.shaded else 1, value_within(content, width, canvas.theme), value_colour(content)
+    )
     canvas.centre(3, marker_within(content, width - 1) or content.tag[:1], marker_colour(content), bold=True)
 
 
@@ -126,7 +127,7 @@ def _draw_tall(canvas: Canvas) -> None:
         _draw_compass(canvas, middle, len(value) // 2 + 2 if value else 2 if width > 4 else 1)
     else:
         arrows = arrows_within(content, width)
-        canvas.arrows(middle - (content.value is not None), (width - len(arrows) + 1) // 2, arrows)
+        canvas.arrows(middle if content.value is None else middle - 1, (width - len(arrows) + 1) // 2, arrows)
     canvas.centre(
         middle,
         value or ("" if content.arrows else "·"),
@@ -161,6 +162,7 @@ def draw_cell(content: CellContent, width: int, height: int, theme: Theme) -> tu
         _draw_narrow(canvas)
     else:
         (_draw_one_line, _draw_two_lines, _draw_tall)[min(height, 3) - 1](canvas)
-    for row in range(height * content.has_wall_on_right * (width > 1)):
-        canvas.put(row, width - 1, "┃", Foreground.STRONG)
+    if content.has_wall_on_right and width > 1:
+        for row in range(height):
+            canvas.put(row, width - 1, "┃", Foreground.STRONG)
     return canvas.lines()

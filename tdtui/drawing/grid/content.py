@@ -90,11 +90,8 @@ def _runs(row: list[tuple[str, Pen]]) -> list[tuple[str, Pen]]:
 
 
 def arrows_within(content: CellContent, room: int) -> str:
-    text = (
-        content.arrows
-        if len(content.arrows) <= max(room - content.wrong, 1)
-        else _SPOKES.get(content.arrows, "✳")
-    )
+    fits = len(content.arrows) <= max(room - 1 if content.wrong else room, 1)
+    text = content.arrows if fits else _SPOKES.get(content.arrows, "✳")
     return ("✗" + text)[: max(room, 1)] if content.wrong else text
 
 
@@ -112,10 +109,11 @@ def value_within(content: CellContent, room: int, theme: Theme) -> str:
 def reward_within(content: CellContent, room: int) -> str:
     if content.reward is None:
         return ""
-    number = "+" * (content.reward > 0) + fitted(content.reward, max(room - 2 - (content.reward > 0), 4))
-    return next(
-        (text for text in (f"r = {number}", f"r={number}") if len(text) <= room - (" " in text) * 2), ""
-    )
+    plus = "+" if content.reward > 0 else ""
+    number = plus + fitted(content.reward, max(room - 2 - len(plus), 4))
+    if len(number) + 6 <= room:
+        return f"r = {number}"
+    return f"r={number}" if len(number) + 2 <= room else ""
 
 
 def marker_within(content: CellContent, room: int) -> str:

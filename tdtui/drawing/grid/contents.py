@@ -7,17 +7,13 @@ from rich.cells import cell_len
 
 from tdtui.drawing.grid.content import CellContent
 from tdtui.drawing.grid.heat import Heat
+from tdtui.drawing.grid.marks import marks
 from tdtui.drawing.theme import Background, Theme
-from tdtui.kernel.data import TOUCHED
-from tdtui.session.reveal import Phase
 from tdtui.session.scene import Scene
 from tdtui.session.views import View
-from tdtui.world import events
 from tdtui.world.actions import EXIT, Action
 from tdtui.world.cells import Cell, Kind, is_built_in
-from tdtui.world.dynamics import landings, move_outcomes
 from tdtui.world.mdp import Ints
-from tdtui.world.model import World
 
 _NAMES = {Kind.GOAL: "GOAL", Kind.HOLE: "HOLE", Kind.CLIFF: "CLIFF", Kind.TERMINAL: "END"}
 
@@ -40,15 +36,12 @@ def _fixture(cell: Cell, theme: Theme) -> CellContent:
         )
     if cell.kind is Kind.FLOOR:
         return CellContent(Background.PORTAL, is_fixture=True, name=_tag(cell), reward=cell.reward)
-    gains = cell.kind is Kind.GOAL or (cell.kind is Kind.TERMINAL and (cell.reward or 0) > 0)
-    background = (
-        Background.GAIN
-        if gains
-        else Background.BAR
-        if cell.kind is Kind.TERMINAL and not cell.reward
-        else Background.LOSS
-    )
-    texture = "▼" * (cell.kind is Kind.CLIFF)
+    background = Background.LOSS
+    if cell.kind is Kind.GOAL or (cell.kind is Kind.TERMINAL and (cell.reward or 0) > 0):
+        background = Background.GAIN
+    elif cell.kind is Kind.TERMINAL and not cell.reward:
+        background = Background.BAR
+    texture = "▼" if cell.kind is Kind.CLIFF else ""
     return CellContent(
         background, is_fixture=True, name=cell.label or _NAMES[cell.kind], reward=cell.reward, texture=texture
     )
@@ -61,11 +54,6 @@ def _arrows(actions: tuple[Action, ...], bits: int) -> str:
     return "".join(action.arrow for action in sorted(chosen, key=lambda action: (action.across, action.down)))
 
 
-@lru_cache(maxsize=16)
-def _landings(world: World, action: Action, outcome: int) -> Ints:
-    return landings(world, move_outcomes(world, action)[outcome])[0]
-
-
 def contents_of(
     scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bool, theme: Theme
 ) -> list[CellContent]:
@@ -73,14 +61,16 @@ def contents_of(
     backgrounds = np.where(reading.visited, heat.levels(reading.values), Background.UNVISITED)
     row, col = np.divmod(states, world.shape[1])
     # For TD(0), π is there before any visit; a Q table's arrows are not.
-    arrows = reading.arrows * (reading.visited | (not scene.now.learns_q and not view.per_action))
+    arrows = reading.arrows
+    if scene.now.learns_q or view.per_action:
+        arrows = np.where(reading.visited, arrows, 0)
     values = reading.values.tolist() if has_numbers and view.numbers else [None] * len(states)
     wrong = np.zeros(len(states), bool) if reading.wrong is None else reading.wrong
     columns = (
         world.layout[states],
         world.acts[states],
         backgrounds,
-        (row + col) % 2 * has_numbers,
+        np.where(has_numbers, (row + col) % 2, 0),
         reading.visited,
         arrows,
         wrong,
@@ -125,9 +115,9 @@ def contents_of(
             contents[i] = contents[i]._replace(
                 tag=tag, has_wall_on_right=state % cells in imported.walls_on_right
             )
-    for state, marks in _marks(scene, view):
-        if state in index:
-            contents[index[state]] = contents[index[state]]._replace(**marks)  # type: ignore[arg-type]
+    for mark in marks(scene, view):
+        if mark.state in index:
+            contents[index[mark.state]] = mark.over(contents[index[mark.state]])
     return contents
 
 
@@ -142,39 +132,3 @@ def _label_each_cliff_once(contents: list[CellContent], index: dict[int, int]) -
                 contents[index[each]] = bare
             stretch = []
         stretch.append(state)
-
-
-def _marks(scene: Scene, view: View) -> list[tuple[int, dict[str, object]]]:
-    """What lies over the values. Later marks win."""
-    world, step, session = scene.world, scene.step, scene.session
-    marks: list[tuple[int, dict[str, object]]] = []
-    if view.shows_route(scene):
-        marks += [(s, {"route": world.actions(s)[a].arrow}) for s, a in scene.route.moves.items()]
-    if session.shows_agent and not session.editing:
-        marks += [(s, {"marker": "•"}) for s in scene.trail]
-        if (memory := scene.now.memory) and step and not scene.reveal and not session.paused_learners:
-            marks += [(s, {"marker": "◆"}) for s in memory.touched[: memory.marks[TOUCHED]].tolist()]
-        if step and scene.phase > Phase.CHOOSE:
-            if step.events & events.FELL and not world.imported:
-                marks.append((int(_landings(world, step.action, step.outcome)[step.s]), {"marker": "✗"}))
-            marks.append((step.s2, {"marker": "s′"}))
-            marks.append((step.s, {"marker": "s", "background": Background.S}))
-        names = ""
-        if scene.phase is Phase.CHOOSE:
-            names = "s "
-        elif step and scene.agent == step.s2:
-            names = "s " if step.action.is_exit else "s=s′ " if step.s == step.s2 else "s′ "
-        marks.append(
-            (
-                scene.agent if scene.in_view == scene.inspected else scene.in_view,
-                {"marker": names + "●", "background": Background.AGENT},
-            )
-        )
-    if session.selected is not None:
-        marks.append(
-            (
-                session.selected,
-                {"background": Background.PICKED} | ({"marker": "+"} if session.editing else {}),
-            )
-        )
-    return marks

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tdtui.algorithms.record import MemoryKind
 from tdtui.drawing.grid.cell import draw_cell
 from tdtui.drawing.grid.contents import contents_of
 from tdtui.drawing.grid.geometry import Geometry, Viewport
@@ -13,8 +14,7 @@ from tdtui.drawing.theme import Foreground, Theme
 from tdtui.exact.route import Ending
 from tdtui.session.scene import Scene
 from tdtui.session.views import View
-from tdtui.session.wording.narration import route_summary
-from tdtui.settings import Algorithm
+from tdtui.session.wording.route import route_summary
 from tdtui.world.model import World
 
 # The colour scale of a large world comes from an even sample of this many states.
@@ -35,7 +35,7 @@ def draw_grid(
     columns = range(viewport.col, viewport.col + geometry.columns)
     states = (np.array(rows)[:, None] * world.shape[1] + np.array(columns)).ravel()
     contents = contents_of(scene, view, heat, states, geometry.has_numbers, theme)
-    # Most cells of a large world share a few faces, and hashing each one again would be slow.
+    # Most cells of a large world share a few contents, and hashing each one again would be slow.
     distinct = {id(content): content for content in contents}
     drawn = {key: draw_cell(content, width, height, theme) for key, content in distinct.items()}
     lines = _column_heads(world, geometry, columns, theme)
@@ -66,7 +66,7 @@ def _column_heads(world: World, geometry: Geometry, columns: range, theme: Theme
         wind = world.wind[col]
         gust = "±1" if world.gusts and width >= 9 and not theme.ascii else ""
         note = (
-            f" {'wind ' * (width >= 14)}{'↑' if wind > 0 else '↓'}{abs(wind)}{gust}"
+            f" {'wind ' if width >= 14 else ''}{'↑' if wind > 0 else '↓'}{abs(wind)}{gust}"
             if wind and geometry.top == 1
             else ""
         )
@@ -84,14 +84,12 @@ def _column_heads(world: World, geometry: Geometry, columns: range, theme: Theme
 def route_legend(scene: Scene, theme: Theme) -> Line:
     summary = route_summary(scene)
     loops = scene.route.ending is Ending.LOOPS
-    return (
-        [
-            theme("⇒ ", Foreground.GOOD, bold=True),
-            theme(summary, Foreground.BAD if loops else Foreground.TEXT),
-        ]
-        if summary
-        else []
-    )
+    if not summary:
+        return []
+    return [
+        theme("⇒ ", Foreground.GOOD, bold=True),
+        theme(summary, Foreground.BAD if loops else Foreground.TEXT),
+    ]
 
 
 def draw_legend(
@@ -99,59 +97,37 @@ def draw_legend(
 ) -> Line:
     """As many of these as fit."""
     scene, world = scenes[0], scenes[0].world
-    items: list[Line] = [
-        [
-            theme(
-                view.name.capitalize() if len(scenes) > 1 and view.needs_truth else view.title(scene),
-                Foreground.STRONG,
-            )
-        ],
-        heat.legend(theme),
-    ]
+    title = view.name.capitalize() if len(scenes) > 1 and view.needs_truth else view.title(scene)
+    items: list[Line] = [[theme(title, Foreground.STRONG)], heat.legend(theme)]
     if world.imported and world.imported.slices:
-        items.insert(
-            1,
-            [
-                theme(
-                    world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]],
-                    Foreground.S2,
-                )
-            ],
-        )
-    if view.name == "error":
+        name = world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]]
+        items.insert(1, [theme(name, Foreground.S2)])
+    if view.name == "error" and scene.target:
         items.append([theme("✗", Foreground.BAD, bold=True), theme(" wrong arrow", Foreground.DIM)])
     if len(scenes) == 1 and view.shows_route(scene):
         items.append(route_legend(scene, theme))
-        if (
-            scene.route.ending is Ending.LOOPS
-            and scene.session.shows_agent
-            and not scene.session.is_presenting
-        ):
+        if scene.route.ending is Ending.LOOPS and scene.shows_agent and not scene.session.is_presenting:
             items.append([theme("o", Foreground.KEY), theme(" why", Foreground.DIM)])
     notes = []
     if not geometry.is_whole:
         notes.append("part of {}×{}".format(*world.shape))
     if (
-        scene.now.memory
-        and scene.now.settings.algorithm is not Algorithm.DOUBLE_Q
-        and not scene.session.editing
+        scene.now.settings.memory not in (MemoryKind.NONE, MemoryKind.TWO_TABLES)
+        and not scene.session.shown.editing
     ):
         notes.append("◆ planned" if scene.now.settings.planning else "◆ also updated")
     if view.name == "traces":
         notes.append("· no trace")
-    elif view.name not in ("exact", "optimal", "drawn"):
-        notes.append(
-            "underlined: best"
-            if view.per_action
-            else "( ) unvisited"
-            if geometry.cell_width > 15 or scene.now.settings.initial_value
-            else "· unvisited"
-        )
+    elif view.per_action:
+        notes.append("underlined: best")
+    elif view.name not in ("exact", "optimal", "drawn") and (scene.target or not view.needs_truth):
+        shows_initial_value = geometry.cell_width > 15 or scene.now.settings.initial_value
+        notes.append("( ) unvisited" if shows_initial_value else "· unvisited")
     if any(world.wind):
         notes.append("↑n wind")
     if geometry.cell_height == 1:
         notes.append("┼ ├ └ ties")
-    if scene.session.shows_agent and not scene.session.editing:
+    if scene.shows_agent:
         notes += ["● agent", "• trail", "S start", "r= reward"]
     line: Line = []
     for item in [*items, *([theme(note, Foreground.DIM)] for note in notes)]:

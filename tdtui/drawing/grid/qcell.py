@@ -2,11 +2,7 @@
 
 from collections.abc import Sequence
 
-from tdtui.drawing.grid.content import (
-    PLACES,
-    Canvas,
-    arrows_within,
-)
+from tdtui.drawing.grid.content import PLACES, Canvas, arrows_within
 from tdtui.drawing.theme import Foreground
 from tdtui.number_format import fitted
 
@@ -17,21 +13,17 @@ def draw_action_values(canvas: Canvas) -> None:
     as_compass = count > 1 and fits_compass([arrow for arrow, _ in content.action_values], width, height)
     for index, (arrow, value) in enumerate(content.action_values):
         is_best = arrow in content.arrows and content.visited
-        foreground = (
-            Foreground.FAINT
-            if not content.visited
-            else Foreground.GOOD
-            if arrow == content.route
-            else Foreground.STRONG
-            if is_best
-            else Foreground.DIM
-        )
+        foreground = Foreground.STRONG if is_best else Foreground.DIM
+        if not content.visited:
+            foreground = Foreground.FAINT
+        elif arrow == content.route:
+            foreground = Foreground.GOOD
         if as_compass:
             down, across = PLACES[arrow]
-            label = arrow * arrow.isalpha()
+            label = arrow if arrow.isalpha() else ""
             room = min(width // 3 - 1 if count > 4 else (width - 2) // 2, 7)
             text = label + canvas.theme.spelt(fitted(value, room - len(label), 3 if room < 7 else 4))
-            row = (height - 1) // 2 + down * (1 + (height >= 7))
+            row = (height - 1) // 2 + down * (2 if height >= 7 else 1)
             reach = min(width // 3, 9) if count > 4 else min(width // 4 + 1, 6)
             # The first column stays empty, to part this cell's values from its neighbour's.
             col = min(max(width // 2 + across * reach - len(text) // 2, 1), width - len(text))

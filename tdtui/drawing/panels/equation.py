@@ -5,10 +5,10 @@ from typing import NamedTuple
 from tdtui.drawing.lines import Line, width_of
 from tdtui.drawing.theme import Foreground, Theme
 from tdtui.number_format import formatted, signed
-from tdtui.runs.step import Step
-from tdtui.session.reveal import Phase
+from tdtui.runs.step import Return, Spread, Step
+from tdtui.session.view_state import Phase
 from tdtui.session.wording.formula import Symbols, symbols_of
-from tdtui.settings import Algorithm, Settings
+from tdtui.settings import Settings
 
 # The terms from here to the third last make up the target.
 _TARGET_FROM = 6
@@ -26,7 +26,7 @@ class Term(NamedTuple):
 
 def _terms(symbols: Symbols, numbers: dict[str, str], theme: Theme) -> list[Term]:
     def term(symbol: str, name: str, foreground: Foreground = Foreground.TEXT, bracket: bool = False) -> Term:
-        text = numbers.get(name, "?" * bool(numbers))
+        text = numbers.get(name, "?" if numbers else "")
         return Term(
             theme.spelt(symbol),
             theme.spelt(f"({text})" if bracket and text.startswith("-") else text),
@@ -63,19 +63,15 @@ def _filled_in(settings: Settings, step: Step, phase: Phase, digits: int, theme:
     detail = step.detail
     numbers = {"old": step.old, "rate": step.alpha, "discount": step.gamma, "reward": step.reward}
     numbers |= {"ahead": step.ahead, "new": step.new}
-    symbols = symbols_of(settings)
-    if detail and settings.algorithm is Algorithm.DOUBLE_Q:
-        symbols = symbols_of(settings, table=int(detail.weight))
-    elif detail and (settings.algorithm is Algorithm.MONTE_CARLO or settings.n_step > 1):
-        symbols = symbols_of(settings, span=detail.span, is_cut_short=step.truncated)
-        numbers |= {"reward": detail.gathered, "discount": detail.weight}
+    if isinstance(detail, Return):
+        numbers |= {"reward": detail.gathered, "discount": detail.discount}
     shown = {name: formatted(value, digits) for name, value in numbers.items()}
-    if detail and settings.lambda_:
-        shown["rate"] += f"{theme.either('·', '*')}{formatted(detail.weight, 3)}"
+    if isinstance(detail, Spread):
+        shown["rate"] += f"{theme.either('·', '*')}{formatted(detail.trace, 3)}"
     for name, known_from in (("reward", Phase.MOVE), ("ahead", Phase.TARGET), ("new", Phase.UPDATE)):
         if phase < known_from:
             del shown[name]
-    return _terms(symbols, shown, theme)
+    return _terms(symbols_of(settings, step), shown, theme)
 
 
 def draw_equation(
@@ -87,7 +83,7 @@ def draw_equation(
     )
     for digits in range(next(moved, 4), 2, -1):
         terms = _filled_in(settings, step, phase, digits, theme)
-        if sum(term.width for term in terms) + (digits + 14) * (height < 3) <= width:
+        if sum(term.width for term in terms) + (digits + 14 if height < 3 else 0) <= width:
             break
     else:
         terms = [Term(term.symbol.strip(), term.number.strip(), term.foreground) for term in terms]

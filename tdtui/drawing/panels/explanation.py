@@ -4,11 +4,10 @@ from tdtui.drawing.lines import Line, first_fitting, most_important, width_of, w
 from tdtui.drawing.panels.equation import draw_equation
 from tdtui.drawing.panels.welcome import draw_welcome
 from tdtui.drawing.theme import Foreground, Theme
-from tdtui.kernel.data import DEFERRED
 from tdtui.number_format import fitted, formatted, signed
-from tdtui.runs.step import Step
-from tdtui.session.reveal import HeldStep, Phase
+from tdtui.runs.step import DEFERRED, Step
 from tdtui.session.scene import Scene
+from tdtui.session.view_state import HeldStep, Phase
 from tdtui.session.wording import narration
 
 # Lines with their rank: when there is no room for all, the lowest ranks stay.
@@ -50,18 +49,18 @@ def _transition(step: Step, phase: Phase, width: int, theme: Theme) -> Line:
 def _row(scene: Scene, name: str, state: int, marked: int, foreground: Foreground, theme: Theme) -> Line:
     line = [theme(f"{name} ", Foreground.DIM)]
     for a, action in enumerate(scene.world.actions(state)):
-        value = formatted(float(scene.now.tables.Q[state, a]))
+        value = formatted(float(scene.now.Q[state, a]))
         line.append(theme(f" {action.arrow} {value} ", foreground if a == marked else Foreground.TEXT))
     return line
 
 
 def _story(scene: Scene, step: Step) -> str:
     said = narration.happenings(step, scene.phase, scene.time_limit) if scene.phase > Phase.CHOOSE else []
-    if not scene.session.paused_learners and (
+    if not scene.session.is_evaluating and (
         scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question)
     ):
-        said.append(narration.commitment(step))
-    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.paused_learners:
+        said.append(narration.commitment(scene.now.settings, step))
+    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.is_evaluating:
         said.append(narration.method_note(scene.now.settings, step))
     if scene.was_placed:
         said.append(f"Then placed at {scene.world.place(scene.agent)}.")
@@ -133,7 +132,7 @@ def draw_explanation(scene: Scene, width: int, height: int, theme: Theme) -> lis
     # A long story squeezes the equation to two lines before it is cut itself.
     room = height - 1 if len(told) < 2 else height - 1 - len(told)
     blocks: Blocks = [(1, [_transition(step, scene.phase, width, theme)]), (3 if story else 8, told)]
-    if scene.session.paused_learners:
+    if scene.session.is_evaluating:
         blocks.append((2, [[theme("Learning is off: no value changes.", Foreground.DIM)]]))
     elif scene.reveal and scene.reveal.is_question:
         blocks += _question(scene, scene.reveal, width, theme)

@@ -6,30 +6,29 @@ from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
 from tdtui.drawing.plot import Series, draw_plot, sparkline
 from tdtui.drawing.theme import Foreground, Theme
 from tdtui.errors import printable
-from tdtui.exact.arrows import chances
-from tdtui.kernel.data import LOG_LENGTH
 from tdtui.number_format import fitted, formatted, signed
 from tdtui.quantities import counted
+from tdtui.runs.step import LOG_LENGTH
 from tdtui.session.scene import Scene
-from tdtui.session.wording.narration import meaning
 from tdtui.world import events
+from tdtui.world.cells import meaning
 
 
 def value_history(scene: Scene, state: int, label: str = "") -> Series:
     """Exact over the latest steps, whose updates are undone one by one. Before those, from checkpoints."""
     now = scene.now
-    row = now.tables.Q[state].tolist() if now.learns_q else [float(now.tables.V[state])]
+    row = now.Q[state].tolist() if now.learns_q else [float(now.V[state])]
     points: list[tuple[float, float]] = [(now.step, max(row))]
     known_from = now.step
-    for step in [] if now.memory or now.earlier else now.recent(LOG_LENGTH)[::-1]:
+    for step in [] if now.settings.memory or now.earlier else now.recent(LOG_LENGTH)[::-1]:
         known_from = step.number - 1
         if step.s == state and step.has_update:
             points.append((step.number, max(row)))
-            row[step.a * now.learns_q] = step.old
+            row[step.a if now.learns_q else 0] = step.old
             points.append((step.number - 0.01, max(row)))
     points.append((known_from, max(row)))
     points += [
-        (run_state.step, run_state.tables.V[state])
+        (run_state.step, run_state.V[state])
         for run_state in scene.checkpoints[::-1]
         if run_state.step < known_from
     ]
@@ -45,10 +44,13 @@ def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
     outcomes = scene.now.mdp.outcomes(state, action)
     texts = []
     for chance, next_state, reward, bits, spread in outcomes[:12]:
-        text = f"{100 * chance:.{2 + (chance > 0.99)}g}% {scene.world.place(next_state).replace(' ', '')}"
+        digits = 3 if chance > 0.99 else 2
+        text = f"{100 * chance:.{digits}g}% {scene.world.place(next_state).replace(' ', '')}"
         if reward != scene.world.step_reward or len(outcomes) == 1:
-            text += f" r={signed(reward, 3)}" + f", sd {spread:g}" * bool(spread)
-        texts.append(text + " end" * bool(bits & events.TERMINATED and len(outcomes) == 1))
+            text += f" r={signed(reward, 3)}, sd {spread:g}" if spread else f" r={signed(reward, 3)}"
+        if bits & events.TERMINATED and len(outcomes) == 1:
+            text += " end"
+        texts.append(text)
     for count in range(len(texts), 0, -1):
         text = " ".join(texts[:count]) + (f" +{len(outcomes) - count} more" if count < len(outcomes) else "")
         if len(text) <= room:
@@ -59,19 +61,20 @@ def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:
 def _table(scene: Scene, state: int, width: int, theme: Theme) -> list[Line]:
     now, states = scene.now, np.array([state])
     learnt = now.action_values(states)[0].tolist()
-    policy = chances(now.mdp, now.tables.greedy, now.position.epsilon, states)[0].tolist()
+    policy = now.chances(state)
     best = int(now.greedy(states)[0])
-    has_outcomes = width >= 50
+    has_outcomes, unknown = width >= 50, "…" if scene.target else "none"
     name = "Q" if now.learns_q else theme.either("r+γV′", "ahead")
     lines = [
         [
             theme(
-                f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}{'  leads to' * has_outcomes}", Foreground.DIM
+                f"{name:>9}{'exact':>8}{'chance':>7}{'tries':>6}{'  leads to' if has_outcomes else ''}",
+                Foreground.DIM,
             )
         ]
     ]
     for a, action in enumerate(scene.world.actions(state)):
-        exact = fitted(float(scene.truth.exact.action_values[state, a]), 7, 4) if scene.truth else "…"
+        exact = fitted(float(scene.truth.exact.action_values[state, a]), 7, 4) if scene.truth else unknown
         is_best = bool(best >> a & 1)
         lines.append(
             [
@@ -80,7 +83,7 @@ def _table(scene: Scene, state: int, width: int, theme: Theme) -> list[Line]:
                     Foreground.STRONG if is_best else Foreground.TEXT,
                 ),
                 theme(f"{exact:>8}", Foreground.GOOD),
-                theme(f"{_percent(policy[a]):>7}{fitted(float(now.tables.visits[state, a]), 5, 5):>6}"),
+                theme(f"{_percent(policy[a]):>7}{fitted(float(now.visits[state, a]), 5, 5):>6}"),
                 theme("  " + _outcomes(scene, state, a, width - 32) if has_outcomes else "", Foreground.DIM),
             ]
         )
@@ -92,21 +95,23 @@ def draw_inspector(scene: Scene, width: int, height: int, theme: Theme) -> list[
     if not world.acts[state]:
         about = f"{world.place(state)}: {printable(meaning(world.cell(state)))}."
         return wrap([theme(f"{about} The agent never acts here, so there is no value to learn.")], width)
-    exact = formatted(float(scene.truth.exact.values[state])) if scene.truth else "solving…"
+    exact = "solving…" if scene.target else "none"
+    if scene.truth:
+        exact = formatted(float(scene.truth.exact.values[state]))
     summary = [
-        theme(
-            f"{'max Q' if now.learns_q else 'V'} {formatted(float(now.tables.V[state]))}", Foreground.STRONG
-        ),
+        theme(f"{'max Q' if now.learns_q else 'V'} {formatted(float(now.V[state]))}", Foreground.STRONG),
         theme(f"  exact {exact}", Foreground.GOOD),
-        theme(f" ({scene.target.name})", Foreground.DIM),
-        theme(f"  {counted(int(now.tables.visits[state].sum()), 'visit')}"),
+        theme(f" ({scene.target.name if scene.target else 'no exact target'})", Foreground.DIM),
+        theme(f"  {counted(int(now.visits[state].sum()), 'visit')}"),
     ]
-    history, changed_at = value_history(scene, state), int(now.tables.changed_at[state])
+    history, changed_at = value_history(scene, state), int(now.changed_at[state])
     past = [theme("No update has changed it yet.", Foreground.DIM)]
     if changed_at:
         past = [
             theme("enter", Foreground.KEY),
-            theme(f"{' goes to its last change,' * (width >= 60)} step {changed_at:,}", Foreground.DIM),
+            theme(
+                f"{' goes to its last change,' if width >= 60 else ''} step {changed_at:,}", Foreground.DIM
+            ),
         ]
     table = _table(scene, state, width, theme)
     spare = height - len(table) - 2

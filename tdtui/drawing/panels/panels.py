@@ -13,11 +13,11 @@ from tdtui.drawing.plot import LOG_FROM, Series, draw_plot, smoothed
 from tdtui.drawing.theme import Background, Foreground, Theme
 from tdtui.number_format import formatted
 from tdtui.quantities import counted
-from tdtui.session.reveal import Phase
 from tdtui.session.scene import Scene
-from tdtui.session.session import Panel
+from tdtui.session.view_state import Panel, Phase
 from tdtui.session.wording import narration
 from tdtui.session.wording.listing import listing
+from tdtui.session.wording.route import route_story
 from tdtui.settings import ONE_OVER_N
 
 # A panel is given the scenes, a width and a height, and returns its title and its lines.
@@ -27,7 +27,7 @@ DrawOne = Callable[[Scene, int, int, Theme], list[Line]]
 
 
 def _label(scene: Scene) -> str:
-    return scene.session.label(scene.run) if len(scene.session.group.runs) > 1 else ""
+    return scene.label if len(scene.session.group.runs) > 1 else ""
 
 
 def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> list[Line]:
@@ -43,10 +43,9 @@ def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, theme
 
 def _step(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     first = scenes[0]
-    if first.session.editing:
-        return "Editing" + " (unsaved)" * first.session.document.has_unsaved_edits, draw_editor(
-            first, width, height, theme
-        )
+    if first.session.shown.editing:
+        title = "Editing (unsaved)" if first.session.document.has_unsaved_edits else "Editing"
+        return title, draw_editor(first, width, height, theme)
     title = f"Step {first.step.number:,}" if first.step else first.world.name
     if first.reveal:
         title += ": question" if first.reveal.is_question else f": {first.phase.name.lower()}"
@@ -66,7 +65,7 @@ def _step(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dra
 
 
 def _curve(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
-    if not any(scene.now.learns_q or scene.session.paused_learners for scene in scenes):
+    if not any(scene.now.learns_q or scene.session.is_evaluating for scene in scenes):
         # A fixed policy earns the same all along; what changes is the estimate.
         state = int(scenes[0].world.starts[0])
         series = [value_history(scene, state, _label(scene)) for scene in scenes]
@@ -83,7 +82,7 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dr
         smoothed(curve.episodes, curve.lengths if by_length else curve.returns, points, _label(scene))
         for scene, curve in zip(scenes, curves, strict=True)
     ]
-    each = scenes[0].now.position.episodes / points
+    each = scenes[0].now.episodes / points
     title = f"{'Steps' if by_length else 'Return'} per episode" + (
         f", means of {round(each):,}" if 1.5 <= each <= LOG_FROM["episode"] / points else ""
     )
@@ -92,51 +91,40 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dr
 
 def _route(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
     def story(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
-        return wrap([theme(" ".join(narration.route_story(scene)))], width)[:height]
+        return wrap([theme(" ".join(route_story(scene)))], width)[:height]
 
     return "Greedy route", _each(story, scenes, width, height, theme)
 
 
 def _truth(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
-    blocks: list[tuple[int, list[Line]]] = []
-    series = []
-    notes: dict[str, None] = {}
+    blocks = [(1, wrap(_aim(scene, theme), width)) for scene in scenes]
+    series, notes = [], []
     for scene in scenes:
-        heading = [
-            theme(f"{_label(scene) or scene.now.settings.label} aims at "),
-            theme(scene.target.name, Foreground.STRONG),
-        ]
         truth, settings = scene.truth, scene.now.live_settings
-        if truth is None:
-            blocks.append((1, [[*heading, theme(". Solving…", Foreground.DIM)]]))
+        if truth is None or not len(truth.judged):
             continue
-        error, wrong = truth.error(scene.now), int(truth.is_wrong(scene.now, truth.judged).sum())
-        if not len(truth.judged):
-            blocks.append(
-                (1, wrap([*heading, theme(", which has no finite values at γ = 1. Lower γ.")], width))
-            )
-            continue
-        blocks.append(
-            (
-                1,
-                wrap(
-                    [*heading, theme(f": RMS error {formatted(error, 3)}, {counted(wrong, 'wrong arrow')}.")],
-                    width,
-                ),
-            )
-        )
-        steps = [run_state.step for run_state in (*scene.checkpoints, scene.now)]
-        series.append(
-            Series(
-                np.array(steps), np.array([*map(truth.past_error, scene.checkpoints), error]), _label(scene)
-            )
-        )
+        steps = [state.step for state in (*scene.checkpoints, scene.now)]
+        errors = [*scene.past_errors(truth), truth.error(scene.now.V)]
+        series.append(Series(np.array(steps), np.array(errors), _label(scene)))
         if truth.is_noisy and settings.alpha not in (ONE_OVER_N, 0) and settings.alpha_decay == 1:
-            whose = f"{_label(scene)}'s t" if _label(scene) else "T"
-            notes[f"{whose}argets are random: at a constant α the error levels off above 0."] = None
-    blocks += [(2, wrap([theme(note, Foreground.S)], width)) for note in notes]
+            targets = f"{_label(scene)}'s targets" if _label(scene) else "Targets"
+            notes.append(f"{targets} are random: at a constant α the error levels off above 0.")
+    blocks += [(2, wrap([theme(note, Foreground.S)], width)) for note in dict.fromkeys(notes)]
     lines = most_important(blocks, height)
     return "Error against the truth", lines + draw_plot(series, "step", width, height - len(lines), theme)
+
+
+def _aim(scene: Scene, theme: Theme) -> Line:
+    if scene.target is None:
+        return [theme(scene.why_no_target)]
+    truth, name = scene.truth, _label(scene) or scene.now.settings.label
+    heading = [theme(f"{name} aims at "), theme(scene.target.name, Foreground.STRONG)]
+    if truth is None:
+        return [*heading, theme(". Solving…", Foreground.DIM)]
+    if not len(truth.judged):
+        return [*heading, theme(", which has no finite values at γ = 1. Lower γ.")]
+    wrong = counted(int(scene.wrong_arrows(truth, truth.judged).sum()), "wrong arrow")
+    return [*heading, theme(f": RMS error {formatted(truth.error(scene.now.V), 3)}, {wrong}.")]
 
 
 def _cell(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
@@ -175,7 +163,7 @@ def _typical(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> 
         if isinstance(found, str):
             return wrap([theme(found, Foreground.DIM)], width)
         said = verdict(found)
-        if scene.run.history.changes or scene.run.history.given:
+        if scene.run.history.changes or scene.run.history.forced:
             said += " Changes made in mid-run are left out."
         lines = wrap([theme(said)], width)
         edges = Series(found.episodes, found.low), Series(found.episodes, found.high)

@@ -21,7 +21,7 @@ def draw_welcome(scene: Scene, width: int, height: int, theme: Theme) -> list[Li
     if session.is_presenting:
         return [[], rule]
     keys = [("space", "for one step"), ("f", "to fast-forward"), ("a", "for another algorithm")]
-    if session.manual:
+    if session.shown.manual:
         keys[:2] = [("an arrow key", "to move")]
     prompt = [theme("Press ")]
     for index, (key, does) in enumerate(keys):

@@ -11,8 +11,10 @@ from tdtui.quantities import whole
 from tdtui.runs.changes import Rebuild
 from tdtui.session.commands.registry import cell_named, command, is_forced, switch
 from tdtui.session.document import stamp_of
+from tdtui.session.group import Unit
 from tdtui.session.scene import Scene
 from tdtui.session.session import Session
+from tdtui.session.starting import solving_policy
 from tdtui.settings import SETTINGS
 from tdtui.textfile import user_path
 from tdtui.world import edits
@@ -23,24 +25,27 @@ from tdtui.world.model import World
 
 def _rebuilding(session: Session) -> Job[None]:
     """Put the runs in the document's world, from this step on."""
-    session.stop_evaluating()
+    session.runs.stop_evaluating()
     world, old = session.document.world, session.world
     if edits.is_same(world, old) and (world.name, world.description) == (old.name, old.description):
         return
-    yield from session.levelling()
+    yield from session.runs.keep_level_by(Unit.STEP)
     for run in session.group.runs:
-        yield from session.solving_policy(world, run.settings)
+        yield from solving_policy(session, world, run.settings)
     session.before_changing()
     for run in session.group.runs:
         run.change(Rebuild(world))
+
+
+def _pick_near(session: Session, world: World, row: int, col: int) -> None:
+    session.show(selected=world.state(min(row, world.shape[0] - 1), min(col, world.shape[1] - 1)))
 
 
 def _changing(session: Session, change: Callable[[], None]) -> Job[None]:
     picked = None if session.selected is None else session.shown_world.position(session.selected)
     change()
     if picked:
-        world = session.document.world
-        session.selected = world.state(min(picked[0], world.shape[0] - 1), min(picked[1], world.shape[1] - 1))
+        _pick_near(session, session.document.world, *picked)
     return _rebuilding(session)
 
 
@@ -51,7 +56,8 @@ def _editing(session: Session, world: World) -> Job[None]:
 def _states(session: Session, words: tuple[str, ...]) -> list[int]:
     """One cell, or with two corners, a rectangle; with `line` in front, the line between them."""
     is_line = words[:1] == ("line",)
-    words = words[is_line:]
+    if is_line:
+        words = words[1:]
     numbers = " ".join(words).replace(",", " ").replace("(", " ").replace(")", " ").split()
     corners = [
         cell_named(session, part) for part in ([numbers[:2], numbers[2:]] if len(numbers) == 4 else [numbers])
@@ -71,18 +77,18 @@ def _states(session: Session, words: tuple[str, ...]) -> list[int]:
 @command("edit [on|off]")
 def edit(session: Session, state: str | None = None) -> None:
     """Open the editor, or close it"""
-    is_on = switch(state, session.editing)
+    is_on = switch(state, session.shown.editing)
     if is_on:
         edits.check_editable(session.world)
-    session.stop_evaluating()
-    session.pause()
-    row, col = session.shown_world.position(
-        Scene(session, session.run).now.position.state if session.selected is None else session.selected
+    session.runs.stop_evaluating()
+    session.work.pause()
+    picked = session.shown_world.position(
+        Scene(session, session.run).now.agent if session.selected is None else session.selected
     )
-    session.editing, session.manual = is_on, False
-    rows, columns = session.shown_world.shape
-    session.selected = session.shown_world.state(min(row, rows - 1), min(col, columns - 1)) if is_on else None
-    if not is_on and not edits.is_same(session.world, session.document.world):
+    session.show(editing=is_on, manual=False, selected=None)
+    if is_on:
+        _pick_near(session, session.shown_world, *picked)
+    elif not edits.is_same(session.world, session.document.world):
         session.say(
             "At this step the run is in an earlier version of the world. Press r to restart in the edited one."
         )
@@ -161,11 +167,11 @@ def reload(session: Session) -> Job[None]:
     if path is None:
         raise TdtuiError("this world has no file of your own to reload.")
     document.seen = stamp_of(path)
-    session.activity = "reloading"
+    session.work.report("reloading")
     world = yield from awaited(in_background(lambda: load_world(path, **vars(before.overrides))))
     news = f"Reloaded {document.name}."
     if document.has_unsaved_edits:
-        news += " Your unsaved edits are one `unedit` away."
+        news += " Your unsaved edits are dropped. Until you quit, `unedit` gets them back."
     document.saved = world
     yield from _editing(session, world)
     changed = [

@@ -1,7 +1,5 @@
 """Commands that keep a run, or its numbers, in a file."""
 
-from dataclasses import replace
-
 from tdtui.errors import TdtuiError, look_up, printable
 from tdtui.jobs import Job
 from tdtui.session.commands.registry import command, is_forced
@@ -16,7 +14,7 @@ def save(session: Session, name: str, force: str | None = None) -> None:
     from tdtui.session.saved.file import saved_path, saved_text
 
     path = saved_path(name)
-    write_text(path, saved_text(session.learners, session.view), is_forced(force), HOW_TO_FORCE)
+    write_text(path, saved_text(session.runs.learners, session.shown.view), is_forced(force), HOW_TO_FORCE)
     session.say(f"Saved. Resume it with: {printable(command_to_open(path))}")
 
 
@@ -25,17 +23,17 @@ def open_(session: Session, name: str) -> Job[None]:
     """Resume a saved run"""
     from tdtui.session.saved.autosave import read_with_edits
 
-    saved = read_with_edits(user_path(name), session.mode)
+    saved = read_with_edits(user_path(name), session.runs.compile)
     document = saved.group.document
     session.replace(saved.group.runs, "Resumed.", document)
-    session.group, session.view = replace(session.group, unit=saved.group.unit), saved.view
+    session.runs.show(saved.group)
+    session.show(view=saved.view)
     news = session.notice.text if session.notice else ""
     if document.has_unsaved_edits:
         news = f"The edits of {document.name} are back, and not saved yet. `:write` saves them."
     for run, step in zip(saved.group.runs, saved.steps, strict=True):
-        session.activity = f"going to step {step:,}"
         for _ in run.seeking(step):
-            session.progress = run.steps / step
+            session.work.report(f"going to step {step:,}", run.steps / step)
             yield
     session.say(saved.note or news)
 
@@ -66,6 +64,10 @@ def export(session: Session, what: str, name: str, force: str | None = None) -> 
     with writing(user_path(name), is_forced(force), HOW_TO_FORCE) as file:
         write_rows(
             file,
-            [{"learner": session.label(run), **row} for run in session.learners.runs for row in rows(run)],
+            [
+                {"learner": session.runs.label(run), **row}
+                for run in session.runs.learners.runs
+                for row in rows(run)
+            ],
         )
     session.say(f"Wrote {printable(name)}.")

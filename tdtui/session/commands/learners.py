@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from tdtui.algorithms.catalogue import ALGORITHMS
 from tdtui.bundled import bundled_names
 from tdtui.errors import TdtuiError, by_name, look_up
 from tdtui.jobs import Job, awaited, in_background
@@ -14,7 +15,8 @@ from tdtui.session.commands.registry import command, pairs
 from tdtui.session.document import Document
 from tdtui.session.group import Unit
 from tdtui.session.session import Session
-from tdtui.settings import PLAIN, SETTINGS, Algorithm, Policy, find_setting, unused
+from tdtui.session.starting import new_runs, restarting, solving_policy, thawed
+from tdtui.settings import PLAIN, SETTINGS, Policy, find_setting, unused
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.load import load_world, split_flags
 from tdtui.world.model import World
@@ -31,7 +33,7 @@ def _settings(session: Session) -> Iterable[str]:
 @command("set NAME VALUE ...", _settings)
 def set_(session: Session, *words: str) -> Job[None]:
     """Change α, γ, ε or their schedules in mid-run; other settings restart"""
-    session.stop_evaluating()
+    session.runs.stop_evaluating()
     runs = session.group.runs
     given = pairs(words)
     wanted = [(run.settings, run.settings.changed(given)) for run in runs]
@@ -41,10 +43,10 @@ def set_(session: Session, *words: str) -> Job[None]:
         if any(find_setting(name).shown(old) != find_setting(name).shown(new) for old, new in wanted)
     }
     if any(find_setting(name).restarts for name in changes):
-        yield from session.restarting(given)
+        yield from restarting(session, given)
     elif changes:
         for run in runs:
-            yield from session.solving_policy(run.world, run.settings.changed(changes))
+            yield from solving_policy(session, run.world, run.settings.changed(changes))
         session.before_changing()
         for run in runs:
             run.retune(changes)
@@ -52,13 +54,13 @@ def set_(session: Session, *words: str) -> Job[None]:
         session.say(f"{session.notice.text if session.notice else ''} Note: {idle[0]}".strip())
 
 
-@command("algorithm NAME", list(Algorithm))
+@command("algorithm NAME", ALGORITHMS)
 def algorithm(session: Session, name: str) -> Job[None]:
     """Start again with another algorithm"""
-    session.stop_evaluating()
+    session.runs.stop_evaluating()
     settings = session.run.now.settings.changed({"algorithm": name, **PLAIN})
     if settings != session.run.now.settings or len(session.group.runs) > 1:
-        runs = yield from session.new_runs(session.document.world, [session.thawed(settings)])
+        runs = yield from new_runs(session, session.document.world, [thawed(session, settings)])
         session.replace(runs, f"Now {settings.label}.")
 
 
@@ -74,14 +76,16 @@ def world(session: Session, *words: str) -> Job[None]:
     source, overrides = split_flags(words)
     if source in ("", "-"):
         raise TdtuiError("name a bundled world or a file, as in `world windy`.")
-    session.activity = "opening"
+    session.work.report("opening")
     opened = yield from awaited(in_background(load))
     settings = replace(opened.settings, seed=session.run.settings.seed)
-    runs = yield from session.new_runs(opened, [settings])
+    runs = yield from new_runs(session, opened, [settings])
     from tdtui.session.saved.autosave import rescued
 
     document, news = Document.of(opened), f"Opened {opened.name}."
-    if rescued(document):
+    if opened.path and any(each.document.path == opened.path for each in session.runs.unsaved):
+        news += " Your unsaved edits of it are not in this copy: `:undo edits` goes back to them."
+    elif rescued(document):
         news += " It has edits that were never saved: `:recover` gets them back."
     session.replace(runs, news, document)
 
@@ -89,7 +93,7 @@ def world(session: Session, *words: str) -> Job[None]:
 @command("restart")
 def restart(session: Session) -> Job[None]:
     """Start again from step 0, with the same seed"""
-    return session.restarting({})
+    return restarting(session, {})
 
 
 @command("undo [edits]")
@@ -98,10 +102,10 @@ def undo(session: Session, what: str | None = None) -> None:
     session.undo(to_edits=what is not None and look_up(what, {"edits": True}, "thing to undo"))
 
 
-@command("compare ALGORITHM|NAME VALUE|off", [*Algorithm, "alpha 0.1", "epsilon 0.2", "seed 1", "off"])
+@command("compare ALGORITHM|NAME VALUE|off", [*ALGORITHMS, "alpha 0.1", "epsilon 0.2", "seed 1", "off"])
 def compare(session: Session, first: str, *words: str) -> Job[None]:
     """Put a second learner beside this one"""
-    session.stop_evaluating()
+    session.runs.stop_evaluating()
     leader = session.run
     if first.lower() == "off":
         session.replace([leader], "One learner again.")
@@ -111,17 +115,16 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
     settings = leader.now.settings
     if settings.policy is Policy.FROZEN:
         raise TdtuiError("a frozen policy can't be compared. Choose an algorithm first.")
-    if leader.history.changes or leader.history.given:
+    if leader.history.changes or leader.history.forced:
         # The second learner would have had none of the first one's changes.
-        runs = yield from session.new_runs(session.document.world, [settings, settings.changed(changes)])
+        runs = yield from new_runs(session, session.document.world, [settings, settings.changed(changes)])
         session.replace(runs, "Both start from step 0.")
     else:
-        (other,) = yield from session.new_runs(session.world, [settings.changed(changes)])
-        session.group = replace(session.group, runs=(leader, other), unit=Unit.STEP)
-        session.pause()
-        session.activity = "catching up"
+        (other,) = yield from new_runs(session, session.world, [settings.changed(changes)])
+        session.runs.show(replace(session.group, runs=(leader, other), unit=Unit.STEP))
+        session.work.pause()
         for _ in session.group.following():
-            session.progress = other.steps / leader.steps
+            session.work.report("catching up", other.steps / leader.steps)
             yield
 
 
@@ -137,41 +140,41 @@ def lockstep(session: Session, unit: str | None = None) -> Job[None]:
         raise TdtuiError(
             "an edit reached both learners at one step, which is in different episodes. Restart first."
         )
-    session.group = replace(group, unit=chosen)
-    session.say(f"In lockstep by {session.group.unit}: space, b and play now count {session.group.unit}s.")
-    yield from session.group.following()
+    session.say(f"In lockstep by {chosen}: space, b and play now count {chosen}s.")
+    yield from session.runs.keep_level_by(chosen)
 
 
 @command("freeze")
 def freeze(session: Session) -> Job[None]:
     """Fix the greedy policy as π, and evaluate it with TD(0)"""
-    session.stop_evaluating()
+    session.runs.stop_evaluating()
     now = session.run.now
     settings = replace(now.settings.changed({"algorithm": "td0", **PLAIN}), epsilon=0.0, policy=Policy.FROZEN)
-    runs = yield from session.new_runs(now.world, [settings], now.greedy())
+    runs = yield from new_runs(session, now.world, [settings], now.greedy())
     session.replace(runs, "TD(0) now evaluates the frozen policy.")
 
 
 @command("evaluate [N|off]", ["100", "off"])
 def evaluate(session: Session, count: str | None = None) -> Job[None]:
     """Watch greedy episodes with learning off, or run N of them; the run waits untouched"""
-    session.pause()
-    if (count is None and session.paused_learners) or str(count).lower() == "off":
-        session.stop_evaluating()
+    session.work.pause()
+    if (count is None and session.is_evaluating) or str(count).lower() == "off":
+        session.runs.stop_evaluating()
         session.say("Learning is on again.")
         return
     episodes = None if count is None else whole(count, "N", 1)
-    session.stop_evaluating()
-    session.paused_learners = group = session.group
-    runs = tuple(Run.starting_at(greedy_only(run.now), session.mode) for run in group.runs)
+    session.runs.stop_evaluating()
+    group = session.group
+    runs = tuple(Run.starting_at(greedy_only(run.now), session.runs.compile) for run in group.runs)
     if episodes is None:
-        session.group = replace(group, runs=runs)
+        session.runs.show(replace(group, runs=runs), paused_learners=group)
         session.say("Greedy, with learning off. Press space or p to watch, and l to go back.")
         return
-    session.group = replace(group, runs=runs, unit=Unit.EPISODE if len(runs) > 1 else Unit.STEP)
+    unit = Unit.EPISODE if len(runs) > 1 else Unit.STEP
+    session.runs.show(replace(group, runs=runs, unit=unit), paused_learners=group)
     yield from travelling(session, FOREVER, episodes)
-    session.stop_evaluating()
+    session.runs.stop_evaluating()
     said = [evaluation_summary(run, session.world) for run in runs]
     if len(runs) > 1:
-        said = [f"{session.label(run)}: {text}" for run, text in zip(group.runs, said, strict=True)]
+        said = [f"{session.runs.label(run)}: {text}" for run, text in zip(group.runs, said, strict=True)]
     session.say(f"{counted(episodes, 'greedy episode')}, learning off: {' '.join(said)}")

@@ -7,19 +7,19 @@ from tdtui.runs.run import FOREVER
 from tdtui.session.commands.registry import cell_named, command
 from tdtui.session.group import Unit
 from tdtui.session.pace import Mode, parse_speed
-from tdtui.session.session import Panel, Session
+from tdtui.session.session import Session
+from tdtui.session.view_state import Panel
 
 
 def travelling(session: Session, step: int, episode: int = FOREVER) -> Job[None]:
-    session.pause()
+    session.work.pause()
     run, by_step = session.run, step < FOREVER
     goal = step if by_step else episode
-    session.activity = f"going to {'step' if by_step else 'episode'} {goal:,}"
-    first = None
+    activity, first = f"going to {'step' if by_step else 'episode'} {goal:,}", None
     for _ in session.group.seeking(step, episode):
         done = run.steps if by_step else run.episodes
         first = done if first is None else first
-        session.progress = (done - first) / max(goal - first, 1)
+        session.work.report(activity, (done - first) / max(goal - first, 1))
         yield
 
 
@@ -34,8 +34,10 @@ def step(session: Session, count: str = "1") -> Job[None]:
 def back(session: Session, count: str = "1") -> Job[None]:
     """Undo one transition, or N"""
     group, run = session.group, session.run
-    mid_episode = group.unit is Unit.EPISODE and run.steps > run.now.position.episode_began
-    return travelling(session, *group.limits(max(group.count(run) + mid_episode - whole(count, "N"), 0)))
+    done = group.count(run)
+    if group.unit is Unit.EPISODE and run.now.is_mid_episode:
+        done += 1
+    return travelling(session, *group.limits(max(done - whole(count, "N"), 0)))
 
 
 @command("episode [N]")
@@ -60,40 +62,44 @@ def goto(session: Session, what: str, count: str | None = None) -> Job[None]:
 def why(session: Session, *cell: str) -> Job[None]:
     """Go back to the update that last changed a cell"""
     state = session.world.standing_state(*cell_named(session, cell))
-    changed_at = int(session.run.now.tables.changed_at[state])
+    changed_at = int(session.run.now.changed_at[state])
     place = session.world.place(state)
     if not changed_at:
         raise TdtuiError(f"no update has changed {place} yet. It still has its initial value.")
     yield from travelling(session, changed_at)
-    session.panel = Panel.STEP
+    session.show(panel=Panel.STEP)
     session.say(f"This update last changed {place}. Press End to return.")
 
 
 @command("play")
 def play(session: Session) -> None:
     """Play, or pause"""
-    session.pace.toggle(Mode.PLAYING)
+    session.work.pace.toggle(Mode.PLAYING)
 
 
 @command("fast")
 def fast(session: Session) -> None:
     """Fast-forward, or stop"""
-    session.pace.toggle(Mode.FAST)
+    session.work.pace.toggle(Mode.FAST)
 
 
 @command("pause")
 def pause(session: Session) -> None:
     """Stop whatever is running"""
-    session.pause()
+    session.work.pause()
 
 
 @command("speed N|max|up|down", ["up", "down", "1", "100", "max"], only_shows=True)
 def speed(session: Session, rate: str) -> None:
     """Set how many steps a second `play` takes"""
     if notches := {"up": 1, "down": -1}.get(rate.lower()):
-        session.pace.shift(notches)
+        session.work.pace.shift(notches)
     else:
-        session.pace.speed = parse_speed(rate)
-    if session.pace.mode is Mode.PAUSED:
-        shown = "full speed" if session.pace.speed == float("inf") else f"{session.pace.speed:,.0f} a second"
+        session.work.pace.speed = parse_speed(rate)
+    if session.work.pace.mode is Mode.PAUSED:
+        shown = (
+            "full speed"
+            if session.work.pace.speed == float("inf")
+            else f"{session.work.pace.speed:,.0f} a second"
+        )
         session.say(f"Press p to play at {shown}.")

@@ -111,7 +111,8 @@ def cell_named(session: Session, words: Sequence[str]) -> tuple[int, int]:
     # In a world with slices, a row is one of the slice on screen.
     world = session.shown_world
     rows, top = world.shown_shape[0], world.slice_top(world.position(Scene(session, session.run).in_view)[0])
-    return int(found[1]) + top * (0 <= int(found[1]) < rows), int(found[2])
+    row, col = int(found[1]), int(found[2])
+    return top + row if 0 <= row < rows else row, col
 
 
 def pairs(words: Sequence[str]) -> dict[str, str]:

@@ -9,7 +9,8 @@ from tdtui.runs.run import Run
 from tdtui.runs.stops import STOPS, Stop
 from tdtui.session.commands.moving import goto
 from tdtui.session.commands.registry import cell_named, command
-from tdtui.session.session import Panel, Session
+from tdtui.session.session import Session
+from tdtui.session.view_state import Panel
 from tdtui.world.cells import Kind
 from tdtui.world.model import Position
 
@@ -29,7 +30,7 @@ def until(session: Session, event: str, *words: str) -> Job[None]:
     """Run until something happens"""
     event = _OTHER_NAMES.get(event.lower(), event.lower())
     stop = look_up(event, _CONDITIONS, "event")
-    session.pause()
+    session.work.pause()
     if stop is None:
         yield from _until_count(session, event, words)
         return
@@ -51,8 +52,8 @@ def until(session: Session, event: str, *words: str) -> Job[None]:
         else _until_noticed(session, stop, td_error, cell)
     )
     run = yield from _within_reason(session, waiting, meaning)
-    whose = f", in {session.label(run)}"
-    session.panel = Panel.STEP
+    whose = f", in {session.runs.label(run)}"
+    session.show(panel=Panel.STEP)
     session.say(f"Stopped at step {run.steps:,} on {meaning}{whose if len(session.group.runs) > 1 else ''}.")
 
 
@@ -79,7 +80,7 @@ def _until_count(session: Session, unit: str, words: tuple[str, ...]) -> Job[Non
 
 
 def _until_noticed(session: Session, stop: Stop, td_error: float, cell: Position | None) -> Job[Run]:
-    session.activity = f"until {stop.name}"
+    session.work.report(f"until {stop.name}")
     while True:
         state = -1 if cell is None else session.world.state(*cell)
         watches = [stops.watch_for(stop, run.now, td_error, state) for run in session.group.runs]
@@ -91,10 +92,10 @@ def _until_optimal(session: Session, stop: Stop) -> Job[Run]:
     while True:
         watches = []
         for run in session.group.runs:
-            session.activity = "solving"
+            session.work.report("solving")
             best = yield from session.solver.waiting_for(best_policy, run.world, run.settings.gamma, 0.0)
             watches.append(stops.watch_for(stop, run.now, best=best))
             if stops.arrows_are_optimal(run.now, watches[-1]) and stops.earns_the_optimum(run.now, best):
                 return run
-        session.activity = "until optimal"
+        session.work.report("until optimal")
         yield from session.group.watching(watches)

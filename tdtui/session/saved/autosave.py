@@ -14,7 +14,7 @@ from secrets import token_hex
 from typing import TYPE_CHECKING
 
 from tdtui.errors import TdtuiError
-from tdtui.kernel.compiler import Compile
+from tdtui.runs.run import Compile
 from tdtui.session.document import Document, stamp_of
 from tdtui.session.group import RunGroup
 from tdtui.session.session import Session
@@ -88,28 +88,30 @@ def _keep(group: RunGroup, view: str, is_rescue: bool) -> Path:
 
 def keep_on_leaving(session: Session, discards_edits: bool) -> list[str]:
     """Save all that would be lost, and say how to get it back."""
-    session.interrupt()
-    session.stop_evaluating()
-    unsaved = [] if discards_edits else session.unsaved
+    session.work.interrupt()
+    session.runs.stop_evaluating()
+    unsaved = [] if discards_edits else session.runs.unsaved
     kept = {group: f"the unsaved edits of {group.document.name}" for group in unsaved}
     if not session.presenter:
         horizon = session.run.history.horizon
         if horizon:
             kept.setdefault(session.group, "this run")
         # A stray q must not cost a long run that a stray r has just replaced.
-        longest = max(session.undo_stack.groups, key=lambda group: group.leader.history.horizon, default=None)
+        longest = max(
+            session.runs.undo_stack.groups, key=lambda group: group.leader.history.horizon, default=None
+        )
         if longest and longest.leader.history.horizon > horizon:
             kept.setdefault(longest, "the longer run that it replaced")
     said, failed = [], []
     for group, what in kept.items():
         try:
             said.append(
-                f"To get back {what}:\n  {command_to_open(_keep(group, session.view, group in unsaved))}"
+                f"To get back {what}:\n  {command_to_open(_keep(group, session.shown.view, group in unsaved))}"
             )
         except (OSError, TdtuiError) as error:
             said.append(f"tdtui: {what} could not be kept: {error}")
             failed.append(group.document)
-    for group in (session.group, *session.undo_stack.groups):
+    for group in (session.group, *session.runs.undo_stack.groups):
         if group.document not in failed:
             release(group.document.auto_save)
     for path in [path for path in _newest_first("*.tdtui") if _NAME.fullmatch(path.name)][MOST_KEPT:]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tdtui.errors import TdtuiError, at, printable
-from tdtui.kernel.compiler import Compile
 from tdtui.quantities import whole
+from tdtui.runs.plain_data import require
+from tdtui.runs.run import Compile
 from tdtui.session.document import Document
 from tdtui.session.group import RunGroup, Unit
 from tdtui.session.saved.runs import run_from, run_record
-from tdtui.session.saved.values import require
 from tdtui.session.saved.worlds import world_of, world_record
 from tdtui.session.views import VIEWS
 from tdtui.textfile import check_format, read_text, user_path

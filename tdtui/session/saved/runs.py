@@ -1,23 +1,30 @@
 """One run as plain data, and back. All that is read is checked: the compiled loop trusts its indexes."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from tdtui.kernel.compiler import Compile
-from tdtui.kernel.data import ANY_OUTCOME, DRIVEN, RECORDED, UNDECIDED, ForcedTransition
 from tdtui.quantities import number, whole
 from tdtui.runs.changes import Change, Place, Rebuild, Retune
-from tdtui.runs.run import Run, opening
-from tdtui.runs.state import RunState, starting_with
-from tdtui.session.saved.shortcuts import add_shortcuts, shortcuts_of
-from tdtui.session.saved.values import require, settings_from, settings_record
-from tdtui.settings import Algorithm, Policy, Settings, find_setting
+from tdtui.runs.forced import ANY_OUTCOME, ForcedTransition
+from tdtui.runs.opening import opening
+from tdtui.runs.plain_data import require
+from tdtui.runs.run import FOREVER, Compile, Run
+from tdtui.runs.snapshot import restored, snapshot
+from tdtui.runs.state import RunState
+from tdtui.runs.step import NO_ACTION, UNDECIDED, Why
+from tdtui.session.saved.settings import settings_from, settings_record
+from tdtui.settings import Policy, Settings, find_setting
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import all_actions
 from tdtui.world.model import World
+
+# A run this long also keeps the checkpoints behind its present and its end, so that `back` and `End` are quick.
+LONG_RUN = 100_000
 
 
 def _change_record(change: Change, number_of: Callable[[World], int]) -> dict[str, Any]:
@@ -28,24 +35,40 @@ def _change_record(change: Change, number_of: Callable[[World], int]) -> dict[st
 
 def _start_record(first: RunState) -> dict[str, Any]:
     """Only what the world and the settings don't give."""
-    world, tables = first.world, first.tables
     is_frozen = first.settings.policy is Policy.FROZEN
-    usual = opening(world, first.settings, tables.greedy if is_frozen else None).tables
-    record = {"policy": tables.greedy.tolist()} if is_frozen else {}
-    if not (np.array_equal(tables.Q, usual.Q) and np.array_equal(tables.V, usual.V)):
-        record["table"] = np.nan_to_num(tables.Q if first.learns_q else tables.V, neginf=0).tolist()
+    usual = opening(first.world, first.settings, first.arrows if is_frozen else None)
+    record = {"policy": first.arrows.tolist()} if is_frozen else {}
+    if not (np.array_equal(first.Q, usual.Q) and np.array_equal(first.V, usual.V)):
+        record["table"] = np.nan_to_num(first.Q if first.learns_q else first.V, neginf=0).tolist()
     return record
+
+
+def _state_records(run: Run, number_of: Callable[[World], int]) -> list[dict[str, Any]]:
+    states = [run.arrival()]
+    if run.history.horizon >= LONG_RUN:
+        states += [run.history.latest(step, FOREVER) for step in (run.steps - 1, run.history.horizon)]
+    return [
+        {
+            "world": number_of(state.world),
+            "earlier worlds": [[step, number_of(world)] for step, world in state.earlier],
+            "settings": settings_record(state.settings),
+            **snapshot(state),
+        }
+        for step, state in sorted({state.step: state for state in states}.items())
+        if step
+    ]
 
 
 def run_record(run: Run, number_of: Callable[[World], int]) -> dict[str, Any]:
     """`number_of` gives the place of a world in the file's list of them."""
     history, first = run.history, run.history.checkpoints[0]
     entries: list[dict[str, Any]] = []
-    for step in sorted({*history.changes, *history.given}):
+    for step in sorted({*history.changes, *history.forced}):
         entries += [
             {"after": step, **_change_record(change, number_of)} for change in history.changes.get(step, ())
         ]
-        entries += [{"after": step, "transition": list(history.given[step])}] if step in history.given else []
+        if step in history.forced:
+            entries.append({"after": step, "transition": list(history.forced[step])})
     return {
         "world": number_of(first.world),
         "settings": settings_record(first.settings),
@@ -53,7 +76,7 @@ def run_record(run: Run, number_of: Callable[[World], int]) -> dict[str, Any]:
         "step": run.steps,
         "furthest": history.horizon,
         "history": entries,
-        "shortcuts": shortcuts_of(run),
+        "states": _state_records(run, number_of),
     }
 
 
@@ -62,36 +85,44 @@ def _first_state(world: World, settings: Settings, start: Any) -> RunState:
     if settings.policy is Policy.FROZEN:
         policy = np.array(start["policy"], np.int64).reshape(len(world.layout)) & all_actions(world)
         require(((policy > 0) == world.acts).all())
-    first = opening(world, settings, policy)
-    if "table" not in start:
-        return first
-    table = np.array(start["table"], float).reshape(
-        (first.tables.Q if first.learns_q else first.tables.V).shape
-    )
-    require(np.isfinite(table).all())
-    return starting_with(first, table)
+    table = None
+    if "table" in start:
+        shape = mdp_of(world).available.shape
+        table = np.array(start["table"], float).reshape(shape if settings.learns_q else shape[0])
+        require(np.isfinite(table).all())
+    return opening(world, settings, policy, table)
 
 
-def _given_from(fields: Any, world: World, settings: Settings) -> ForcedTransition:
-    given = ForcedTransition._make(
-        number(x, "a reward") if i == 5 else whole(x, "an index", UNDECIDED) for i, x in enumerate(fields)
+def _forced_from(fields: Any, world: World, settings: Settings) -> ForcedTransition:
+    forced = ForcedTransition._make(
+        number(x, "a reward") if name == "reward" else whole(x, "an index", UNDECIDED)
+        for name, x in zip(ForcedTransition._fields, fields, strict=True)
     )
     counts, outcomes = mdp_of(world).action_count, mdp_of(world).reward.shape[2]
-    require(
-        given.state >= 0
-        and 0 <= given.action < counts[given.state]
-        and ANY_OUTCOME <= given.outcome < outcomes
-    )
-    require(given.why in (DRIVEN, RECORDED) and given.next_state >= 0 and 0 <= given.events < 128)
-    require(given.next_action == -1 or settings.algorithm is Algorithm.SARSA)
-    if given.why == RECORDED:
-        require(
-            given.next_action < counts[given.next_state]
-            and (world.acts[given.next_state] or given.events & events.TERMINATED)
-        )
+    require(forced.state >= 0 and 0 <= forced.action < counts[forced.state])
+    require(ANY_OUTCOME <= forced.outcome < outcomes and forced.next_state >= 0 and 0 <= forced.events < 128)
+    require(forced.next_action == NO_ACTION or settings.method.needs_next_action)
+    if forced.why == Why.RECORDED:
+        require(forced.next_action < counts[forced.next_state])
+        require(world.acts[forced.next_state] or forced.events & events.TERMINATED)
     else:
-        require(given.next_action < 0)
-    return given
+        require(forced.why == Why.DRIVEN and forced.next_action < 0)
+    return forced
+
+
+def _add_state(run: Run, record: Any, worlds: Sequence[World]) -> None:
+    history, step = run.history, record["progress"]["step"]
+    first, world, settings = (
+        history.checkpoints[0],
+        worlds[record["world"]],
+        settings_from(record["settings"]),
+    )
+    in_turn = [first.world, *(world for after, world in history.edits() if after < step)]
+    require(history.checkpoints[-1].step < step <= history.horizon and world is in_turn[-1])
+    require((settings.label, settings.exploration) == (first.settings.label, first.settings.exploration))
+    earlier = tuple((int(last), worlds[place]) for last, place in record["earlier worlds"])
+    blank = opening(world, settings, all_actions(world))
+    history.checkpoints.append(restored(record, replace(blank, earlier=earlier), first))
 
 
 def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
@@ -111,8 +142,11 @@ def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
             require(not world.imported and not run.world.imported)
             history.add(step, Rebuild(world))
         else:
-            history.add(step, _given_from(entry["transition"], world, settings))
+            history.add(step, _forced_from(entry["transition"], world, settings))
     history.horizon = whole(record["furthest"], "the furthest step", step)
-    add_shortcuts(run, record.get("shortcuts"))
+    for state in record.get("states", ()):
+        # The history is the whole run, so a state that no run can be in costs only the time of a replay.
+        with suppress(ValueError, LookupError):
+            _add_state(run, state, worlds)
     run.replay_changes()
     return run

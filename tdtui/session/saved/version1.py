@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 
 from tdtui.session.saved.worlds import world_record
-from tdtui.settings import Algorithm, find_setting
+from tdtui.settings import find_setting
 from tdtui.textfile import as_pasted
 from tdtui.world.cells import Kind, built_in_cell, is_built_in, is_number
 from tdtui.world.files.keys import WORLD_KEYS, Table, is_toml, read_toml
@@ -46,7 +46,7 @@ def _without_unused_epsilon(run: Any) -> None:
     """TD(0) and Monte Carlo never explored, whatever ε was."""
     settings = run["settings"]
     settings["control-epsilon"] = settings["epsilon"]
-    if not Algorithm(settings["algorithm"]).learns_q:
+    if settings["algorithm"] in ("td0", "monte-carlo"):
         settings["epsilon"] = "0"
         for entry in run["history"]:
             entry.get("set", {}).pop(find_setting("epsilon").name, None)
@@ -60,6 +60,10 @@ def _world(record: Any) -> Any:
         if is_toml(record["text"])
         else _without_words(record["text"])
     )
+    # Lines of one length were not read as a map whose floor is spaces. Uneven lines still aren't.
+    lines = text.split("\n")
+    padding = " " * max(map(len, lines))
+    text = "\n".join(line + padding if index % 2 else line for index, line in enumerate(lines))
     rows = [list(row.cells) for row in drawing_in(text, "map", {}).rows]
     file = read_toml(text) if is_toml(text) else Table({"map": rows}, WORLD_KEYS, "")
     # Only `0` and `0.0` were floor. Any other number was a reward, unless it was declared.

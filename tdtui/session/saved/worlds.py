@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from tdtui.quantities import whole
-from tdtui.session.saved.values import packed, require, settings_from, settings_record, unpacked
+from tdtui.runs.plain_data import packed, require, unpacked
+from tdtui.session.saved.settings import settings_from, settings_record
 from tdtui.world.cells import cell_keys
 from tdtui.world.edits import all_actions, rules_of
 from tdtui.world.files.keys import WORLD_KEYS, Table

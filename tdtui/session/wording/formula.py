@@ -2,15 +2,9 @@
 
 from dataclasses import dataclass
 
-from tdtui.settings import Algorithm, Settings
-
-_AHEAD = {
-    Algorithm.TD0: "V(s′)",
-    Algorithm.SARSA: "Q(s′,a′)",
-    Algorithm.Q_LEARNING: "max Q(s′,·)",
-    Algorithm.EXPECTED_SARSA: "Σ π Q(s′,·)",
-    Algorithm.MONTE_CARLO: "V(s′)",
-}
+from tdtui.algorithms.record import MemoryKind
+from tdtui.runs.step import CoinToss, Return, Step
+from tdtui.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,18 +18,19 @@ class Symbols:
     discount: str = "γ"
 
 
-def symbols_of(settings: Settings, table: int = 1, span: int = 0, is_cut_short: bool = False) -> Symbols:
-    """`table` is the one of double Q's that learns. `span` is how many rewards an n-step return has."""
-    algorithm = settings.algorithm
-    if algorithm is Algorithm.DOUBLE_Q:
+def symbols_of(settings: Settings, step: Step | None = None) -> Symbols:
+    """Of this step's update, or with no step, of the usual one."""
+    method, detail = settings.method, step and step.detail
+    if settings.memory is MemoryKind.TWO_TABLES:
+        table = int(detail.table) if isinstance(detail, CoinToss) else 1
         return Symbols(f"Q{table}(s,a)", f"Q{3 - table}(s′,a*)")
-    entry, ahead = "Q(s,a)" if algorithm.learns_q else "V(s)", _AHEAD[algorithm]
-    if algorithm is Algorithm.MONTE_CARLO and not is_cut_short:
-        return Symbols("V(s₀)", "", reward="return G")
-    if algorithm is Algorithm.MONTE_CARLO or settings.n_step > 1:
-        earlier = "Q(s₀,a₀)" if algorithm.learns_q else "V(s₀)"
-        return Symbols(earlier, ahead, reward="Σ γ^k r", discount=f"γ^{span or settings.n_step}")
-    return Symbols(entry, ahead, "α z" if settings.lambda_ else "α")
+    if settings.memory is MemoryKind.RETURNS:
+        entry = "Q(s₀,a₀)" if method.learns_q else "V(s₀)"
+        if settings.n_step == 1 and not (step and step.truncated):
+            return Symbols(entry, "", reward="return G")
+        rewards = int(detail.rewards) if isinstance(detail, Return) else settings.n_step
+        return Symbols(entry, method.ahead, reward="Σ γ^k r", discount=f"γ^{rewards}")
+    return Symbols("Q(s,a)" if method.learns_q else "V(s)", method.ahead, "α z" if settings.lambda_ else "α")
 
 
 def rule_text(settings: Settings) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from tdtui.errors import TdtuiError, by_name, look_up, printable
 from tdtui.exact.route import Ending
 from tdtui.exact.solver import best_policy, policy_values
+from tdtui.exact.truth import ExactAnswer
 from tdtui.number_format import formatted
 from tdtui.quantities import last_place, number, whole
 from tdtui.runs.curve import BUCKETS_A_DOUBLING
@@ -37,6 +38,12 @@ def _step(scene: Scene) -> Step:
     return scene.step
 
 
+def _answer(scene: Scene) -> ExactAnswer:
+    if scene.target is None:
+        raise TdtuiError(f"{scene.why_no_target} Expect something else.")
+    return scene.target.solve()
+
+
 def _mean(each_episode: Floats, first: str, last: str) -> float:
     known = min(len(each_episode), 2 * BUCKETS_A_DOUBLING)
     start = whole(first, "the first episode", 1, known)
@@ -46,8 +53,12 @@ def _mean(each_episode: Floats, first: str, last: str) -> float:
 def _earns(scene: Scene) -> float:
     """The exact return of the policy that the run aims at, exploring as it does."""
     now = scene.now
+    if not now.settings.way_of_exploring.has_exact_target:
+        raise TdtuiError(
+            f"tdtui can't work out what {now.settings.way_of_exploring.label} earns. Use `mean-return`."
+        )
     exact = policy_values(
-        now.world, scene.target.solve().exact.arrows, now.settings.gamma, now.position.epsilon
+        now.world, _answer(scene).exact.arrows, now.settings.gamma, now.live_settings.epsilon
     )
     return float(exact.values[now.world.starts].mean())
 
@@ -57,15 +68,15 @@ def _route_rows(scene: Scene) -> str:
 
 
 QUANTITIES: dict[str, Callable[..., object]] = {
-    "V": lambda scene, row, col: scene.now.tables.V[_state(scene, row, col)],
+    "V": lambda scene, row, col: scene.now.V[_state(scene, row, col)],
     "Q": lambda scene, row, col, action: scene.now.action_values()[_entry(scene, row, col, action)],
     "policy": lambda scene, row, col: ",".join(
-        map(str, scene.world.chosen(s := _state(scene, row, col), scene.now.tables.greedy[s]))
+        map(str, scene.world.chosen(s := _state(scene, row, col), scene.now.arrows[s]))
     ),
-    "exact": lambda scene, row, col: scene.target.solve().exact.values[_state(scene, row, col)],
-    "error": lambda scene: scene.target.solve().error(scene.now),
+    "exact": lambda scene, row, col: _answer(scene).exact.values[_state(scene, row, col)],
+    "error": lambda scene: _answer(scene).error(scene.now.V),
     "steps": lambda scene: scene.now.step,
-    "episodes": lambda scene: scene.now.position.episodes,
+    "episodes": lambda scene: scene.now.episodes,
     "agent": lambda scene: "{},{}".format(*scene.world.position(scene.agent)),
     "action": lambda scene: str(_step(scene).action),
     "reason": lambda scene: REASONS[_step(scene).why].removeprefix("by "),
@@ -87,11 +98,11 @@ QUANTITIES: dict[str, Callable[..., object]] = {
     "best-return": lambda scene: (
         best_policy(scene.world, scene.now.settings.gamma, 0.0).values[scene.world.starts].mean()
     ),
-    "visits": lambda scene, row, col: scene.now.tables.visits[_state(scene, row, col)].sum(),
-    "nonzero": lambda scene: np.count_nonzero(scene.now.tables.V),
-    "alpha": lambda scene: scene.now.position.alpha,
+    "visits": lambda scene, row, col: scene.now.visits[_state(scene, row, col)].sum(),
+    "nonzero": lambda scene: np.count_nonzero(scene.now.V),
+    "alpha": lambda scene: scene.now.alpha,
     "gamma": lambda scene: scene.now.settings.gamma,
-    "epsilon": lambda scene: scene.now.position.epsilon,
+    "epsilon": lambda scene: scene.now.live_settings.epsilon,
     "planning": lambda scene: scene.now.settings.planning,
 }
 
@@ -99,29 +110,27 @@ QUANTITIES: dict[str, Callable[..., object]] = {
 @command("expect [second] WHAT ... [<|>] VALUE", only_shows=True)
 def expect(session: Session, *words: str) -> None:
     """Stop with an error unless something is so, to the digits given"""
-    is_second = bool(words) and words[0].lower() == "second"
-    if is_second and len(session.group.runs) < 2:
-        raise TdtuiError("there is no second learner. Put `compare` before this.")
-    name, *rest = words[is_second:] or ["nothing"]
+    run = session.run
+    if words and words[0].lower() == "second":
+        if len(session.group.runs) < 2:
+            raise TdtuiError("there is no second learner. Put `compare` before this.")
+        run, words = session.group.runs[1], words[1:]
+    name, *rest = words or ["nothing"]
     read = look_up(name, QUANTITIES, "quantity")
     needs = [parameter.upper() for parameter in signature(read).parameters][1:]
     found = re.fullmatch(r"([<>=]?) ?(\S+)", " ".join(rest[len(needs) :]))
     if not found:
         raise TdtuiError(f"write `{' '.join(['expect', name, *needs, 'VALUE'])}`.")
-    actual, (relation, claim) = (
-        read(Scene(session, session.group.runs[is_second]), *rest[: len(needs)]),
-        found.groups(),
-    )
+    actual = read(Scene(session, run), *rest[: len(needs)])
+    relation, claim = found.groups()
     if isinstance(actual, str) or claim.isalpha():
         holds, shown = actual == claim.lower(), str(actual)
     else:
         value, claimed = float(actual), number(claim, "the value")  # type: ignore[arg-type]
         # A half rounds away from zero, so that only one claim can hold.
         is_near = abs(value * (1 + 1e-9) - claimed) <= last_place(claim) or math.isclose(value, claimed)
-        holds, shown = (
-            {"<": value < claimed, ">": value > claimed}.get(relation, is_near),
-            formatted(value, 6),
-        )
+        holds = {"<": value < claimed, ">": value > claimed}.get(relation, is_near)
+        shown = formatted(value, 6)
     if not holds:
         what = " ".join([name, *rest[: len(needs)]])
         raise TdtuiError(printable(f"{what} is {shown}, not {found[0]}. Correct the claim."))

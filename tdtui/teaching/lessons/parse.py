@@ -3,43 +3,18 @@
 import os
 import re
 import textwrap
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from tdtui.bundled import FOLDER, lesson_names
 from tdtui.errors import TdtuiError, at, nearest, printable, quoted, suggestion
+from tdtui.session.presenter import Lesson, Slide, Span
 from tdtui.textfile import read_text, user_path
 
 MOST_MEGABYTES = 1
 MOST_SLIDES = 500
-
-
-class Span(NamedTuple):
-    text: str
-    is_strong: bool = False
-
-
-@dataclass
-class Slide:
-    line: int
-    title: str = ""
-    paragraphs: list[list[Span]] = field(default_factory=list)
-    commands: list[tuple[int, str]] = field(default_factory=list)  # with their lines
-
-
-@dataclass(frozen=True)
-class Lesson:
-    name: str
-    folder: Path
-    slides: list[Slide]
-
-    @property
-    def title(self) -> str:
-        return self.slides[0].title or self.name
 
 
 def load_lesson(source: str) -> Lesson:
@@ -56,11 +31,11 @@ def load_lesson(source: str) -> Lesson:
 def _spans(inline: Token) -> list[Span]:
     spans, depth = [], 0
     for token in inline.children or []:
-        depth += token.nesting * (token.tag in ("strong", "em"))
+        if token.tag in ("strong", "em"):
+            depth += token.nesting
         text = " " if token.type.endswith("break") else printable(token.content)
-        spans += [Span(text, depth > 0 or token.type == "code_inline")] * bool(
-            text and token.type != "html_inline"
-        )
+        if text and token.type != "html_inline":
+            spans.append(Span(text, depth > 0 or token.type == "code_inline"))
     return spans
 
 

@@ -9,7 +9,7 @@ from tdtui.teaching.lessons.stage import show_slide
 
 @command(
     "slide next|back|here|leave|N",
-    lambda session: ["next", "back", "here", "leave"] * bool(session.presenter),
+    lambda session: ["next", "back", "here", "leave"] if session.presenter else [],
 )
 def slide(session: Session, where: str) -> None:
     """In a lesson: go on, go back, leave the script, or return to it"""
@@ -21,6 +21,8 @@ def slide(session: Session, where: str) -> None:
         return
     last = len(presenter.stages) - 1
     # From off the script, either key first returns to the slide that was left.
-    moves = {"next": not presenter.is_off_script, "back": -(not presenter.is_off_script), "here": 0}
+    moves = {"next": 1, "back": -1, "here": 0}
+    if presenter.is_off_script:
+        moves = dict.fromkeys(moves, 0)
     index = presenter.index + moves[where] if where in moves else whole(where, "the slide", 1, last + 1) - 1
     show_slide(session, min(max(index, 0), last))

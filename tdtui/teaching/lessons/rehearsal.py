@@ -6,13 +6,11 @@ from pathlib import Path
 
 from tdtui.bundled import bundled_names
 from tdtui.errors import TdtuiError, at, quoted, suggestion
-from tdtui.kernel.compiler import Compile
-from tdtui.runs.run import Run
+from tdtui.runs.run import Compile, Run
 from tdtui.session.commands.registry import Call
-from tdtui.session.presenter import Presenter
+from tdtui.session.presenter import Lesson, Presenter, Slide
 from tdtui.session.session import Session
 from tdtui.teaching import commands
-from tdtui.teaching.lessons.parse import Lesson, Slide
 from tdtui.teaching.lessons.stage import show_slide, stage_of
 from tdtui.world.load import split_flags
 from tdtui.world.model import Overrides
@@ -73,7 +71,7 @@ def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, blocking: b
         for slide in lesson.slides:
             with at(f"line {slide.line}"):
                 _check_caption(slide)
-            session.pause()
+            session.work.pause()
             for line, text in slide.commands:
                 with at(f"line {line}"):
                     for call in commands.parse(text):

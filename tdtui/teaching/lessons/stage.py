@@ -2,35 +2,35 @@
 
 from copy import copy
 from dataclasses import replace
-from typing import Any
 
-from tdtui.kernel.compiler import Compile
+from tdtui.runs.run import Compile
 from tdtui.session.document import Document
+from tdtui.session.group import RunGroup
+from tdtui.session.presenter import Stage
 from tdtui.session.session import Session
 
-_RUNS = ("group", "paused_learners")
-_SHOWN = ("pace", "view", "panel", "selected", "manual", "editing", "phases", "quiz", "held")
 
-
-def stage_of(session: Session) -> dict[str, Any]:
-    return _copied({name: getattr(session, name) for name in (*_RUNS, *_SHOWN)}, session.mode)
+def stage_of(session: Session) -> Stage:
+    runs = session.runs
+    paused = runs.paused_learners and _copied(runs.paused_learners, runs.compile)
+    return Stage(session.shown, _copied(runs.group, runs.compile), paused, copy(session.work.pace))
 
 
 def show_slide(session: Session, index: int) -> None:
-    presenter = session.presenter
+    presenter, runs = session.presenter, session.runs
     assert presenter is not None
     if session.document.has_unsaved_edits:
-        session.undo_stack.put(session.learners)
-    vars(session).update(_copied(presenter.stages[index], session.mode))
-    presenter.index, presenter.is_off_script, session.notice = index, False, None
+        runs.undo_stack.put(runs.learners)
+    stage = presenter.stages[index]
+    paused = stage.paused_learners and _copied(stage.paused_learners, runs.compile)
+    runs.show(_copied(stage.group, runs.compile), paused)
+    session.shown, session.work.pace, session.notice = stage.shown, copy(stage.pace), None
+    presenter.index, presenter.is_off_script = index, False
 
 
-def _copied(stage: dict[str, Any], mode: Compile) -> dict[str, Any]:
-    copies = {"pace": copy(stage["pace"])}
-    for name in filter(stage.get, _RUNS):
-        group = stage[name].forked(checkpoints=200)
-        # Without its path, the world can neither reload under the lecturer nor be saved over.
-        copies[name] = replace(group, document=Document(group.document.world, group.document.world))
-        for run in group.runs:
-            run.learner.mode = mode
-    return stage | copies
+def _copied(group: RunGroup, mode: Compile) -> RunGroup:
+    group = group.forked(checkpoints=200)
+    for run in group.runs:
+        run.compile = mode
+    # Without its path, the world can neither reload under the lecturer nor be saved over.
+    return replace(group, document=Document(group.document.world, group.document.world))

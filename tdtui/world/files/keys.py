@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from tdtui.errors import TdtuiError, at, look_up, printable, quoted, suggestion
+from tdtui.settings import SETTINGS
 from tdtui.textfile import as_pasted
 
 T = TypeVar("T")
@@ -18,10 +19,7 @@ WORLD_KEYS = (
     *("wind", "gusts", "number_cells", "max_steps", "policy", "cells", "learning"),
 )
 CELL_KEYS = ("kind", "reward", "label", "value", "to", "on", "reward_sd", "actions")
-LEARNING_KEYS = (
-    *("algorithm", "alpha", "gamma", "epsilon", "initial_value"),
-    *("alpha_decay", "epsilon_decay", "epsilon_min", "n_step", "lambda", "traces", "planning"),
-)
+LEARNING_KEYS = [each.name.replace("-", "_") for each in SETTINGS if each.name not in ("seed", "policy")]
 
 
 class Table:
@@ -71,7 +69,8 @@ class Table:
         """The line on which a multi-line value starts: TOML drops a line end after the opening quotes."""
         offset = self.offset(key)
         rest = self.text[offset:].partition("\n")[0]
-        return self.text.count("\n", 0, offset) + 1 + rest.endswith(('"""', "'''", "["))
+        line = self.text.count("\n", 0, offset) + 1
+        return line + 1 if rest.endswith(('"""', "'''", "[")) else line
 
     def get(self, key: str, read: Callable[[Any, str], T], default: T) -> T:
         if key not in self.values:

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 from tdtui.errors import TdtuiError
 from tdtui.quantities import counted
 from tdtui.world.cells import SYMBOLS, Kind, is_built_in
 from tdtui.world.files.prose import SEPARATORS, without_prose
-from tdtui.world.files.rows import Row, split
+from tdtui.world.files.rows import Row, spaced_out, split
 
 MOST_CELLS = 1_000_000
 _NO_MAP = "there is no map. Draw one, a row to a line, such as `S..G`."
@@ -37,6 +38,8 @@ class MapText:
 
 def find_map(lines: list[Row], declared: Collection[str], has_prose: bool) -> MapText:
     lines = [row for row in lines if not _NOT_A_ROW.fullmatch(row.text)]
+    if rows := spaced_out(lines, declared):
+        return exact_map(rows)
     filled = [row for row in lines if not row.is_blank]
     rows = without_prose(lines, lambda each: each in declared or is_built_in(each)) if has_prose else filled
     if not any(row.text.strip(SEPARATORS) for row in rows):
@@ -49,7 +52,7 @@ def find_map(lines: list[Row], declared: Collection[str], has_prose: bool) -> Ma
 
 
 def exact_map(rows: list[Row]) -> MapText:
-    """For rows that came as lists of cells, and need no searching."""
+    """For rows that need no searching."""
     _check_rectangle(rows)
     return MapText(rows)
 
@@ -81,7 +84,7 @@ def _without_padding(rows: list[Row]) -> list[Row]:
 
 
 def _without_numbers(rows: list[Row], declared: Collection[str]) -> list[Row]:
-    """Drop the column and row numbers that pandas and spreadsheets write."""
+    """Drop the heads of columns and rows that pandas and spreadsheets write."""
 
     def counts_up(cells: tuple[str, ...], least: int) -> bool:
         counts = (tuple(str(start + i) for i in range(len(cells))) for start in (0, 1))
@@ -92,7 +95,7 @@ def _without_numbers(rows: list[Row], declared: Collection[str]) -> list[Row]:
     header, body = rows[0].cells, rows[1:]
     header = header[1:] if not header[0] else header
     if (
-        counts_up(header, 2)
+        (counts_up(header, 2) or (len(header) > 1 and ascii_uppercase.startswith("".join(header))))
         and counts_up(tuple(row.cells[0] for row in body), 1)
         and len(header) < len(body[0].cells)
     ):

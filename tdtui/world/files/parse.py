@@ -151,7 +151,7 @@ def _settings(file: Table) -> Settings:
     with file.at("learning"):
         settings = settings.changed(learning.values)
     # A file's ε is for the algorithms that learn Q.
-    return settings if settings.algorithm.learns_q else replace(settings, epsilon=0.0)
+    return settings if settings.learns_q else replace(settings, epsilon=0.0)
 
 
 def check_world(world: World, tables: Mapping[str, Table] | None = None) -> None:

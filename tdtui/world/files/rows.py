@@ -109,6 +109,22 @@ def _by_character(rows: list[Row], lines: list[str], declared: Collection[str]) 
     ]
 
 
+def spaced_out(lines: list[Row], declared: Collection[str]) -> list[Row]:
+    """The rows of a map whose floor is spaces, if it is one: its lines have one length, and their gaps differ."""
+    filled = [index for index, row in enumerate(lines) if not row.is_blank]
+    block = lines[filled[0] : filled[-1] + 1] if filled else []
+    if len({len(row.text) for row in block}) != 1 or not set("".join(row.text for row in block)) <= {
+        *" SGHC#%X",
+        *declared,
+    }:
+        return []
+    if len({tuple(char == " " for char in row.text) for row in block}) == 1:
+        return []
+    indent = min(len(row.text) - len(row.text.lstrip()) for row in block)
+    width = max(len(row.text.rstrip()) for row in block)
+    return [replace(row, cells=_characters(row.text[indent:width]), margin=(" ",) * indent) for row in block]
+
+
 def _characters(text: str) -> tuple[str, ...]:
     """What the eye sees as one character each, with a space as an empty cell."""
     if text.isascii():
@@ -143,7 +159,9 @@ def _pasted_list(text: str, first_line: int) -> list[Row]:
     first_line += text.count("\n", 0, start)
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(textwrap.dedent(text[start:end]), mode="eval").body
+            # NumPy prints these without quotes.
+            code = re.sub(r"(?<=[\[ ,])(nan|-?inf)(?=[\],])", r"'\1'", text[start:end])
+            tree = ast.parse(textwrap.dedent(code), mode="eval").body
         items = ast.literal_eval(tree)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return []

@@ -93,7 +93,9 @@ def _with_maps(world: World, source: str, as_lists: bool) -> str:
         elif as_lists:
             _put(document, key, tomlkit.item(rows).multiline(True))
         else:
-            _put(document, key, tomlkit.value('"""\n' + re.sub(r'(["\\])', r"\\\1", drawing(rows)) + '\n"""'))
+            is_spaced = re.search(r"(?m)^ *\S+( +\S+)+ *$", before or "") is not None
+            escaped = re.sub(r'(["\\])', r"\\\1", drawing(rows, " " if is_spaced else ""))
+            _put(document, key, tomlkit.value(f'"""\n{escaped}\n"""'))
     return tomlkit.dumps(document)
 
 

@@ -19,11 +19,12 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeS
 
 from tdtui.errors import TdtuiError, printable, quoted
 from tdtui.quantities import USUAL_TIME_LIMIT
+from tdtui.world import events
 from tdtui.world.actions import DOWN, LEFT, RIGHT, UP
+from tdtui.world.dynamics import mdp_of
 from tdtui.world.files.parse import parse_world
-from tdtui.world.gym.env import GridEnv
 from tdtui.world.gym.trial import Trial, merged
-from tdtui.world.model import World
+from tdtui.world.model import Transition, World
 from tdtui.world.table import Table, checked, table_world
 
 Env = gymnasium.Env[Any, Any]
@@ -100,11 +101,12 @@ def import_env(env: Env) -> World:
         raise TdtuiError(f"a world is a name, a path or a Gymnasium env, not {quoted(env)}.")
     inner = env.unwrapped
     wrappers = list(_wrappers(env))
-    if isinstance(inner, GridEnv) and all(isinstance(each, _HARMLESS) for each in wrappers):
+    own = getattr(inner, "world", None)
+    if isinstance(own, World) and all(isinstance(each, _HARMLESS) for each in wrappers):
         limits = _time_limits(env)
-        if inner.truncates:
-            limits.append(inner.world.max_steps)
-        return replace(inner.world, max_steps=min(limits, default=USUAL_TIME_LIMIT), source="")
+        if getattr(inner, "truncates", False):
+            limits.append(own.max_steps)
+        return replace(own, max_steps=min(limits, default=USUAL_TIME_LIMIT), source="")
     for what, space in (("observations", env.observation_space), ("actions", env.action_space)):
         if not isinstance(space, Discrete) or space.start:
             raise TdtuiError(
@@ -161,7 +163,7 @@ def _as_grid(env: Env, max_steps: int) -> World | None:
         order = (LEFT, DOWN, RIGHT, UP)
     elif isinstance(inner, CliffWalkingEnv):
         rows, pays = ["." * 12] * 3 + ["S" + "C" * 10 + "G"], {"F": -1.0, "G": -1.0}
-        slip, gamma, alpha = 2 / 3 * inner.is_slippery, 1, 0.5
+        slip, gamma, alpha = 2 / 3 if inner.is_slippery else 0, 1, 0.5
         order = (UP, RIGHT, DOWN, LEFT)
     else:
         return None
@@ -176,10 +178,13 @@ def _as_grid(env: Env, max_steps: int) -> World | None:
 
 
 def _agrees(world: World, table: Table, starts: list[int]) -> bool:
-    P = GridEnv(world).P
-    if (len(P), len(P[0]), world.starts.tolist()) != (len(table), len(table[0]), starts):
+    if (len(world.layout), world.most_actions, world.starts.tolist()) != (len(table), len(table[0]), starts):
         return False
-    pairs = (
-        (merged(P[s][a]), merged(table[s][a])) for s in np.flatnonzero(world.acts).tolist() for a in P[s]
-    )
+
+    def row(s: int, a: int) -> list[Transition]:
+        outcomes = mdp_of(world).outcomes(s, world.action_order[a])
+        return [(chance, s2, r, bool(bits & events.TERMINATED)) for chance, s2, r, bits, _ in outcomes]
+
+    entries = ((s, a) for s in np.flatnonzero(world.acts).tolist() for a in range(world.most_actions))
+    pairs = ((merged(row(s, a)), merged(table[s][a])) for s, a in entries)
     return all(abs(ours[key] - theirs[key]) < 1e-9 for ours, theirs in pairs for key in ours | theirs)

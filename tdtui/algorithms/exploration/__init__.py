@@ -1,0 +1,1 @@
+"""The ways of exploring. Each is one file with one record."""

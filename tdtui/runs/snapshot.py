@@ -1,0 +1,112 @@
+"""A run's state as plain data, and back. All that is read is checked: the compiled loop trusts its indexes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtui.algorithms.record import MemoryKind
+from tdtui.kernel.data import NO_ACTION, NUMBER_NAMES, Facts
+from tdtui.kernel.memory.learning import Memory
+from tdtui.kernel.memory.returns import new_returns
+from tdtui.runs.plain_data import as_data, from_data, packed, require, unpacked
+from tdtui.runs.state import RunState
+from tdtui.runs.step import UNDECIDED, CoinToss, Return
+from tdtui.world.edits import all_actions
+
+LONGEST_EPISODE = 2**28
+
+
+def snapshot(now: RunState) -> dict[str, Any]:
+    """All but its world and its settings."""
+    log, closed = now.log, now.progress.episode.bucket
+    columns = zip((*Facts._fields, *NUMBER_NAMES), (*log.facts.T, *log.numbers.T), strict=True)
+    data = {
+        "progress": as_data(now.progress),
+        "tables": as_data(now.tables),
+        "recent": {name: packed(column) for name, column in columns},
+        "curve": {"returns": packed(log.bucket_returns[:closed]), "steps": packed(log.bucket_steps[:closed])},
+    }
+    if now.memory:
+        data["memory"] = {"room": len(now.memory.returns.entries), **as_data(now.memory)}
+    return data
+
+
+def restored(data: Any, blank: RunState, first: RunState) -> RunState:
+    """`blank` has the world and the settings. The curve of `first` is filled in: a run's checkpoints share it."""
+    progress, log, memory = from_data(data["progress"], blank.progress), first.log, blank.memory
+    if memory:
+        room = data["memory"]["room"]
+        require(len(memory.returns.entries) <= room <= LONGEST_EPISODE and room & (room - 1) == 0)
+        like = memory._replace(returns=new_returns(len(memory.returns.counts), room))
+        memory = from_data(data["memory"], like)
+    facts = np.column_stack([unpacked(data["recent"][name], log.facts[:, 0]) for name in Facts._fields])
+    numbers = np.column_stack([unpacked(data["recent"][name], log.numbers[:, 0]) for name in NUMBER_NAMES])
+    tables, log = from_data(data["tables"], blank.tables), log._replace(facts=facts, numbers=numbers)
+    state = replace(blank, tables=tables, progress=progress, log=log, memory=memory)
+    _check_progress(state)
+    _check_tables(state)
+    _check_recent_steps(state)
+    if memory:
+        _check_memory(state, memory)
+    for name, buckets in (("returns", log.bucket_returns), ("steps", log.bucket_steps)):
+        closed = buckets[: progress.episode.bucket]
+        closed[:] = unpacked(data["curve"][name], closed)
+    return state
+
+
+def _within(values: NDArray[Any], low: float, end: float) -> None:
+    require(((low <= values) & (values < end)).all())
+
+
+def _check_progress(now: RunState) -> None:
+    progress, episode, ends = now.progress, now.progress.episode, now.log.bucket_ends
+    _within(
+        np.array([progress.step, progress.draws, now.agent, *episode[:6], episode.cut_off], float), 0, 2**62
+    )
+    require(np.isfinite([progress.earned, episode.bucket_return, episode.cut_off_return]).all())
+    require(now.world.acts[now.agent] and now.world.acts[now.start] and 0 <= progress.why < 6)
+    require(UNDECIDED <= progress.action < now.mdp.action_count[now.agent] and episode.alpha <= 1)
+    require(episode.bucket == np.searchsorted(ends, episode.finished, "right") < len(ends) - 1024)
+    now.settings.level_setting.parse(episode.level)
+
+
+def _check_tables(now: RunState) -> None:
+    require(np.isfinite(now.V).all() and (now.visits >= 0).all())
+    for Q in (now.Q, *now.memory.two_tables[:2]) if now.memory else (now.Q,):
+        require(not len(Q) or np.where(now.mdp.available, np.isfinite(Q), np.isneginf(Q)).all())
+    require(((now.arrows > 0) & (now.arrows & ~all_actions(now.world) == 0))[now.world.acts].all())
+
+
+def _check_recent_steps(now: RunState) -> None:
+    """Looking an action up raises IndexError if it isn't there."""
+    for step in now.recent():
+        require(min(step.s, step.a, step.s2, step.outcome) >= 0 and step.action)
+        require(step.a2 < max(len(step.world.actions(step.s2)), 1))
+        require(step.world is not now.world or step.outcome < now.mdp.reward.shape[2])
+        if isinstance(step.detail, Return) and step.has_update:
+            require(step.world.actions(int(step.detail.state))[int(step.detail.action)])
+        if isinstance(step.detail, CoinToss) and not step.terminated:
+            require(step.world.actions(step.s2)[int(step.detail.best_action)])
+
+
+def _check_memory(now: RunState, memory: Memory) -> None:
+    (states, actions), entries = now.Q.shape, now.Q.size
+    journal, two_tables, returns, traces, model = memory
+    _within(np.concatenate([journal.last_state, journal.updated, model.next_states]), -1, states)
+    _within(journal.last_action, NO_ACTION, actions)
+    _within(journal.updated_count, 0, states + 1)
+    _within(np.concatenate([returns.entries, traces.entries]), 0, entries)
+    _within(np.concatenate([returns.oldest, returns.waiting]), 0, len(returns.entries) + 1)
+    _within(np.concatenate([returns.counts, two_tables.counts]), 0, 2**62)
+    require(
+        all(
+            np.isfinite(each).all()
+            for each in (journal.details, returns.rewards, traces.sizes, model.rewards)
+        )
+    )
+    require(len(np.unique(traces.entries[: traces.held[0]])) == traces.held[0])
+    seen = np.sort(model.states[: model.seen[0]])
+    require(len(seen) == model.seen[0] and np.array_equal(seen, np.flatnonzero(model.tried)))
+    require(now.settings.memory is not MemoryKind.MODEL or not (model.tried & ~all_actions(now.world)).any())
