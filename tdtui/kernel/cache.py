@@ -40,8 +40,9 @@ def _root() -> Path:
 def folder_of(variant: Variant | None, arguments: tuple[object, ...]) -> Path:
     """The second of the loop's `arguments` is the memory."""
     numba = find_spec("numba")
-    # Numba compiles again after either of these has been touched.
-    files = [_PACKAGE / "kernel" / "compiled.py", Path(numba.origin if numba and numba.origin else __file__)]
+    # Numba compiles again after it, or the file of the entry point, has been touched.
+    entry = _PACKAGE / "kernel" / ("compiled.py" if variant else "loop.py")
+    files = [entry, Path(numba.origin if numba and numba.origin else __file__)]
     stamps = [(str(path), path.stat().st_mtime_ns) for path in files]
     about = f"{_IN_MEMORY} {sys.version} {stamps} {variant} {arguments[1] is None}"
     return _root() / f"loop-{sha256(about.encode()).hexdigest()[:20]}"

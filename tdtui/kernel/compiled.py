@@ -111,14 +111,11 @@ def compile_loop(variant: Variant | None, arguments: tuple[object, ...]) -> Any:
     """`take_steps` for arguments of the same types as these. With a variant, for that one alone, with no watch."""
     constants: Any = variant and tuple(variant)
 
-    def general(learner: Any, memory: Any, watch: Any, progress: Any, draws: Any, last: Any) -> Any:
-        return take_steps(learner, memory, watch, progress, draws, last)
-
     def specialised(learner: Any, memory: Any, watch: Any, progress: Any, draws: Any, last: Any) -> Any:
         fixed = Learner(Variant(*constants), learner.world, learner.tables, learner.rates, learner.log)
         return take_steps(fixed, memory, None, progress, draws, last)
 
-    entry, signature = specialised if variant else general, tuple(map(numba.typeof, arguments))
+    entry, signature = specialised if variant else take_steps, tuple(map(numba.typeof, arguments))
 
     def build(folder: str | None) -> Any:
         # Vectorising a loop over a few actions only slows it. Numba takes both settings from globals.

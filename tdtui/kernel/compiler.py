@@ -35,15 +35,16 @@ class NotCompiled(RuntimeWarning):
 
 
 class Worth(NamedTuple):
-    """From how many updates on it pays to load a loop from the cache, to compile it, and to wait for that."""
+    """From how many seconds in the slower loop it pays to load a loop, to compile it, and to wait for that."""
 
     loading: float
     compiling: float
     waiting: float
+    usual_step: float  # seconds, in the slower loop
 
 
-GENERAL = Worth(loading=150_000, compiling=150_000, waiting=4_000_000)
-SPECIALISED = Worth(loading=5_000_000, compiling=1_000_000_000, waiting=float("inf"))
+GENERAL = Worth(loading=0.6, compiling=0.6, waiting=20, usual_step=4e-6)
+SPECIALISED = Worth(loading=0.05, compiling=10, waiting=float("inf"), usual_step=1e-8)
 PATIENCE_S = 0.05  # A wait comes back this often, so that ctrl+c is heard.
 
 
@@ -61,8 +62,8 @@ class Build:
 
     def __init__(self, variant: Variant | None, arguments: tuple[object, ...]) -> None:
         self.loop: Any = None
-        self.work = 0  # updates that a slower loop has made in its place
         self.worth = SPECIALISED if variant else GENERAL
+        self._spent, self._a_step = 0.0, self.worth.usual_step  # seconds, in the slower loop
         self._request = variant, _emptied(arguments)
         self._is_cached: bool | None = None
         self._compiling: Future[None] | None = None
@@ -73,9 +74,18 @@ class Build:
     def is_under_way(self) -> bool:
         return any(each and not each.done() for each in (self._compiling, self._loading))
 
+    def missed(self, steps: int, seconds: float) -> None:
+        """A slower loop has run in its place."""
+        self._spent += seconds
+        # A short burst is mostly overhead, and one slow burst may be chance.
+        if seconds > 0.0005:
+            self._a_step = min(seconds / steps, 2 * self._a_step)
+
     def pursue(self, wanted: float, mode: Compile) -> None:
-        """Take the next step towards the loop, if `wanted` more updates make that worth while."""
-        total = self.work + wanted
+        """Take the next step towards the loop, if `wanted` more steps make that worth while."""
+        ahead = wanted * self._a_step
+        # At once means whatever has gone before, so that tests and benchmarks know which loop they get.
+        total = wanted * self.worth.usual_step if mode is Compile.AT_ONCE else self._spent + ahead
         if total < self.worth.loading:
             return
         with self._starting:
@@ -87,7 +97,7 @@ class Build:
                 self._compiling = self._compiling or in_background(self._compile)
         if mode is Compile.AT_ONCE and self._loading:
             wait([self._loading])
-        elif mode is Compile.WHEN_WORTH_IT and (self._loading or total >= self.worth.waiting):
+        elif mode is Compile.WHEN_WORTH_IT and (self._loading or ahead >= self.worth.waiting):
             wait([each for each in (self._compiling, self._loading) if each], timeout=PATIENCE_S)
 
     def _compile(self) -> None:
@@ -103,7 +113,7 @@ class Build:
                 start_new_session=True,
             )
         # If that has failed, loading compiles it here, or finds out why it can't.
-        self._is_cached, self.work = True, 0
+        self._is_cached, self._spent = True, 0.0
 
     def _load(self) -> None:
         try:
@@ -134,7 +144,7 @@ def fastest_loop(
 ) -> tuple[Any, Build | None]:
     """The fastest loop at hand, or None for the plain one. And the build that would be faster still.
 
-    `wanted` is how many updates are known to follow. With no `variant`, only the general loop will do.
+    `wanted` is how many steps are known to follow. With no `variant`, only the general loop will do.
     """
     if mode is Compile.NEVER:
         return None, None

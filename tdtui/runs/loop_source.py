@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -137,16 +138,17 @@ class LoopSource:
         last = Limits(min(request.last_step, first + room), request.last_episode, last_draw)
         variant = None if request.watch else self._learner.variant
         arguments = self._arguments(request.watch, draws, last)
-        loop, faster = fastest_loop(request.compile, variant, arguments, request.wanted * cost)
+        loop, faster = fastest_loop(request.compile, variant, arguments, request.wanted)
         burst = max((COMPILED_BURST if loop else PLAIN_BURST) // cost, 1)
         last = last._replace(step=min(last.step, first + burst))
+        began = perf_counter()
         if loop:
             self._progress, noticed = loop(*arguments[:-1], last)
         else:
             watch, plain_draws = _viewed(request.watch), _viewed(draws)
             self._progress, noticed = take_steps(*self._views, watch, self._progress, plain_draws, last)
         if faster:
-            faster.work += (self._progress.step - first) * cost
+            faster.missed(max(self._progress.step - first, 1), perf_counter() - began)
         return int(noticed)
 
     def force(self, forced: ForcedTransition, watch: Watch | None) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,8 +17,8 @@ FIRST_TRIES = [
     "run maximization-bias -a expected-sarsa --steps 1000000",
     "run gym:Taxi-v4 --exploration softmax --steps 1000000",
     "run frozen-lake-8x8 --steps 30000000",
-    "run four-rooms --do 'step 300000; until optimal'",
-    "experiment cliff -a sarsa,q-learning,expected-sarsa,td0 --runs 100 --episodes 20",
+    "run cliff --do 'step 300000; until fall; until explore'",
+    "experiment cliff -a sarsa,q-learning,expected-sarsa,td0 --runs 100 --episodes 100",
 ]
 WITH_MEMORY = ["--lambda 0.5", "-a double-q", "-a monte-carlo", "-a sarsa --n-step 4", "--planning 5"]
 
@@ -28,20 +29,21 @@ def timed(words, cache, repeats=1, before=""):
     return seconds(lambda: subprocess.run(command, check=True, capture_output=True, env=environment), repeats)
 
 
-def against_the_plain_loop(steps):
-    words = f"run cliff --steps {steps}"
+def against_the_plain_loop(flags):
+    words = f"run cliff {flags}"
     never = "import tdtui.runs.loop_source as source; source.fastest_loop = lambda *_: (None, None)"
     with tempfile.TemporaryDirectory() as cache:
         plain, cold = timed(words, cache, before=never), timed(words, cache)
-        time.sleep(8)  # A compile that the command began goes on after it.
+        time.sleep(12)  # A compile that the command began goes on after it.
         warm = timed(words, cache, 3)
-    report(
-        f"{steps:,} steps: plain, cold, warm", f"{plain:.2f}, {cold:.2f}, {warm:.2f} s", "goal cold ≤ plain"
-    )
+    report(f"{flags}: plain, cold, warm", f"{plain:.2f}, {cold:.2f}, {warm:.2f} s", "goal cold ≤ plain")
 
 
 def first_and_later(name, words, cache):
-    first, later = timed(words, cache), timed(words, cache, 3)
+    with tempfile.TemporaryDirectory() as folder:
+        copies = [shutil.copytree(cache, f"{folder}/{index}") for index in range(2)]
+        first = min(timed(words, each) for each in (*copies, cache))
+    later = timed(words, cache, 3)
     compiled = len(list(Path(cache).rglob("*.nbc")))
     report(name[:64], f"{first:.2f}, {later:.2f} s, {first / later:.2f}×", f"{compiled} compiled so far")
 
@@ -49,7 +51,8 @@ def first_and_later(name, words, cache):
 def main():
     heading("The very first command")
     for steps in (100_000, 300_000, 1_000_000, 3_000_000, 10_000_000):
-        against_the_plain_loop(steps)
+        against_the_plain_loop(f"--steps {steps}")
+    against_the_plain_loop("-a sarsa --n-step 100 --steps 200000")
     with tempfile.TemporaryDirectory() as cache:
         heading("After one long run: the first try and a later one, goal 1.3×")
         timed("run cliff --steps 10000000", cache)
