@@ -77,9 +77,7 @@ def theme_options(function: F) -> F:
 
 
 def view_options(function: F) -> F:
-    view = click.option(
-        "--view", metavar="NAME", help="v, q, arrows, visits, lookahead, traces, exact or error."
-    )
+    view = click.option("--view", metavar="NAME", help="What the cells show, such as v, q, arrows or error.")
     do = click.option(
         "--do", metavar="COMMANDS", default="", help='Commands to run, as in "episode 50; view q".'
     )

@@ -127,6 +127,7 @@ def compile_loop(variant: Variant | None, arguments: tuple[object, ...]) -> Any:
 
 def compile_into_cache() -> None:
     """For a process of its own, whose standard input says what to compile."""
-    if hasattr(os, "nice"):
-        os.nice(10)  # On one core, the plain loop that is running meanwhile comes first.
-    compile_loop(*pickle.load(sys.stdin.buffer))
+    request, gives_way = pickle.load(sys.stdin.buffer)
+    if gives_way and hasattr(os, "nice"):
+        os.nice(10)
+    compile_loop(*request)

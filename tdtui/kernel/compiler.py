@@ -94,19 +94,21 @@ class Build:
             if self._is_cached or mode is Compile.AT_ONCE:
                 self._loading = self._loading or in_background(self._load)
             elif total >= self.worth.compiling:
-                self._compiling = self._compiling or in_background(self._compile)
+                # On one core, a command that may end before the compiler does comes first. The app has no end.
+                gives_way = mode is Compile.WHEN_WORTH_IT and ahead < GENERAL.waiting
+                self._compiling = self._compiling or in_background(lambda: self._compile(gives_way))
         if mode is Compile.AT_ONCE and self._loading:
             wait([self._loading])
         elif mode is Compile.WHEN_WORTH_IT and (self._loading or ahead >= self.worth.waiting):
             wait([each for each in (self._compiling, self._loading) if each], timeout=PATIENCE_S)
 
-    def _compile(self) -> None:
+    def _compile(self, gives_way: bool) -> None:
         """If the command ends first, the process still finishes, and the next command gains."""
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with suppress(OSError):
             subprocess.run(
                 [sys.executable, "-P", "-c", "import tdtui.kernel.compiled as c; c.compile_into_cache()"],
-                input=pickle.dumps(self._request),
+                input=pickle.dumps((self._request, gives_way)),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=environment,

@@ -94,7 +94,7 @@ def main(world="cliff", size="80x24"):
             wait(terminal, b"paused")
             terminal.child.send("p")
             report("a key, at full speed while the compiler works", key_times(terminal), "goal 50 ms")
-            listen(terminal, 12)
+            listen(terminal, 40)  # Until the specialised loop is there too.
             frames = listen(terminal, 5)
             duration, steps = frames[-1][0] - frames[0][0], frames[-1][1] - frames[0][1]
             report("frames a second at full speed", f"{(len(frames) - 1) / duration:.1f}", "goal 30")

@@ -10,16 +10,18 @@ from time import perf_counter
 import numpy as np
 
 from tdtui import Compile, Run, bundled_names, parse_world
+from tdtui.runs.loop_source import LoopSource
 from tdtui.runs.run import FOREVER
+from tdtui.runs.source import Request
 from tests.benchmarks.measure import heading, on_one_core, report, seconds
 
 FIELD = "\n".join(["S" + "." * 99, *["." * 100] * 98, "." * 99 + "G"])
 
 
 def without_history(steps):
-    learner = Run("cliff", compile=Compile.AT_ONCE).learner
-    while learner.position.step < steps:
-        learner.burst(steps, FOREVER, None, None, steps)
+    source = LoopSource(Run("cliff").now)
+    while source.now.step < steps:
+        source.advance(Request(steps, FOREVER, steps, Compile.AT_ONCE))
 
 
 def peak_megabytes(world, duration):

@@ -48,7 +48,7 @@ def rate(world, settings):
     def learn(steps):
         Run(world, alpha=0.1, compile=Compile.AT_ONCE, **settings).learn(steps=steps)
 
-    steps = 2_000_000 if "lambda_" in settings else 10_000_000
+    steps = 2_000_000 if "lambda_" in settings else 4_000_000  # Too few for a specialised loop.
     learn(1)
     return f"{steps / seconds(partial(learn, steps)) / 1e6:.0f}"
 
