@@ -176,7 +176,7 @@ class Settings:
         if not self.learns_q and (name == "exploration" or owner not in (None, self.way_of_exploring)):
             return f"{self.method.label} follows a fixed policy. Give epsilon to make that explore"
         if owner and owner is not self.way_of_exploring:
-            return f"the agent explores by {self.way_of_exploring.label}. Give exploration {owner.name}"
+            return f"the agent explores by {self.way_of_exploring.label}. Use `--exploration {owner.name}`"
         return None
 
     def why_unused(self, name: str) -> str | None:
@@ -252,6 +252,10 @@ def differences(learners: Sequence[Settings]) -> list[str]:
 
 def label_among(settings: Settings, names: Iterable[str]) -> str:
     """The algorithm, and those of the named settings that its label doesn't give already."""
+    # A way of exploring is told by its own setting, such as ε.
+    names = dict.fromkeys(
+        settings.way_of_exploring.setting if name == "exploration" else name for name in names
+    )
     shown = (
         find_setting(name)
         for name in names

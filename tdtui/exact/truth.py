@@ -60,7 +60,7 @@ def why_no_target(settings: Settings) -> str:
         return f"{settings.label} has no exact target that tdtui can work out."
     return (
         f"{settings.label} with {settings.way_of_exploring.label} has no exact target: its values depend on "
-        "how it explores, which depends on those values. It can settle in more than one place."
+        "how it explores, which depends on those values."
     )
 
 

@@ -79,14 +79,14 @@ def _unknown(states: Ints) -> Reading:
 
 def _exact(scene: Scene, states: Ints) -> Reading:
     if scene.truth is None:
-        return _unknown(states)
+        return _unknown(states) if scene.target else _learnt(scene, states)
     exact = scene.truth.exact
     return Reading(exact.values[states], exact.arrows[states], np.ones(len(states), bool))
 
 
 def _error(scene: Scene, states: Ints) -> Reading:
     if scene.truth is None:
-        return _unknown(states)
+        return _exact(scene, states)
     learnt = _greedy(scene, states)
     error = learnt.values - scene.truth.exact.values[states]
     # Rounding in the solve is no error of the learner's.
@@ -101,7 +101,7 @@ def _either(for_q: str, for_td0: str) -> Callable[[Scene], str]:
 def _of_target(wording: str, ending_for_td0: str = "") -> Callable[[Scene], str]:
     def title(scene: Scene) -> str:
         if scene.target is None:
-            return "No exact target"
+            return "Learnt V: no exact target"
         text = wording.format(f"max of {scene.target.name}" if scene.now.learns_q else scene.target.name)
         if not scene.truth:
             text += " (solving…)"

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.widgets import OptionList
 
 from tdtui.algorithms.catalogue import ALGORITHMS
+from tdtui.algorithms.exploration.catalogue import EXPLORATIONS
 from tdtui.drawing.theme import Theme
 from tdtui.session.commands.until import offered
 from tdtui.session.session import Session
@@ -50,6 +51,11 @@ def _comparisons(session: Session) -> Iterator[Choice]:
     for algorithm in sorted(ALGORITHMS.values(), key=lambda each: each.learns_q != current.learns_q):
         if algorithm.label != current.label:
             yield Choice(algorithm.label, algorithm.about, f"compare {algorithm.name}")
+    for way in EXPLORATIONS.values():
+        if current.learns_q and way is not current.way_of_exploring:
+            yield Choice(
+                way.label, "the same algorithm, exploring another way", f"compare exploration {way.name}"
+            )
     for name in ("alpha", "gamma", current.way_of_exploring.setting, "seed"):
         yield Choice(f"another {name}", "the same algorithm", Prompt(f"compare {name} "))
 

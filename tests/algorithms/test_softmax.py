@@ -50,7 +50,7 @@ async def test_the_screen_speaks_of_softmax_and_says_when_there_is_no_target():
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("run cliff --steps 9 --temperature 2", "Give exploration softmax"),
+        ("run cliff --steps 9 --temperature 2", "Use `--exploration softmax`"),
         ("run cliff --steps 9 --exploration softmax --epsilon 0.2", "explores by softmax"),
         ("run cliff --steps 9 --exploration softmax --temperature 0", "must be a number from"),
         ("run cliff --steps 9 -a td0 --exploration softmax", "follows a fixed policy"),
@@ -60,3 +60,15 @@ async def test_the_screen_speaks_of_softmax_and_says_when_there_is_no_target():
 def test_what_does_not_go_with_softmax_is_refused(cli, words, said):
     result = cli(*words.split())
     assert (result.exit_code != 0, said in result.output) == (True, True)
+
+
+async def test_two_ways_of_exploring_are_told_apart_by_their_settings():
+    async with open_app(algorithm="sarsa") as app:
+        await app.do("compare temperature 3")
+        assert "does nothing here" in app.text()
+        await app.do("compare exploration softmax temperature 3; step 9")
+        assert ("SARSA ε 0.1" in app.text(), "SARSA τ 3" in app.text(), "ε" in app.lines()[0]) == (
+            True,
+            True,
+            False,
+        )

@@ -97,7 +97,9 @@ def draw_legend(
 ) -> Line:
     """As many of these as fit."""
     scene, world = scenes[0], scenes[0].world
-    title = view.name.capitalize() if len(scenes) > 1 and view.needs_truth else view.title(scene)
+    title = (
+        view.name.capitalize() if len(scenes) > 1 and view.needs_truth and scene.target else view.title(scene)
+    )
     items: list[Line] = [[theme(title, Foreground.STRONG)], heat.legend(theme)]
     if world.imported and world.imported.slices:
         name = world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]]
@@ -120,7 +122,7 @@ def draw_legend(
         notes.append("· no trace")
     elif view.per_action:
         notes.append("underlined: best")
-    elif view.name not in ("exact", "optimal", "drawn") and (scene.target or not view.needs_truth):
+    elif view.name not in ("exact", "optimal", "drawn"):
         shows_initial_value = geometry.cell_width > 15 or scene.now.settings.initial_value
         notes.append("( ) unvisited" if shows_initial_value else "· unvisited")
     if any(world.wind):

@@ -37,7 +37,7 @@ def value_history(scene: Scene, state: int, label: str = "") -> Series:
 
 
 def _percent(chance: float) -> str:
-    return f"{fitted(round(100 * chance, 10), 4)}%"
+    return "<.01%" if 0 < chance < 1e-4 else f"{fitted(round(100 * chance, 10), 4)}%"
 
 
 def _outcomes(scene: Scene, state: int, action: int, room: int) -> str:

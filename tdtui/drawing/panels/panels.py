@@ -97,7 +97,8 @@ def _route(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dr
 
 
 def _truth(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
-    blocks = [(1, wrap(_aim(scene, theme), width)) for scene in scenes]
+    aims = dict.fromkeys(tuple(_aim(scene, theme)) for scene in scenes)
+    blocks = [(1, wrap(list(aim), width)) for aim in aims]
     series, notes = [], []
     for scene in scenes:
         truth, settings = scene.truth, scene.now.live_settings

@@ -32,7 +32,7 @@ def _settings(session: Session) -> Iterable[str]:
 
 @command("set NAME VALUE ...", _settings)
 def set_(session: Session, *words: str) -> Job[None]:
-    """Change α, γ, ε or their schedules in mid-run; other settings restart"""
+    """Change α, γ, ε, τ or a schedule in mid-run; other settings restart"""
     session.runs.stop_evaluating()
     runs = session.group.runs
     given = pairs(words)
@@ -115,6 +115,8 @@ def compare(session: Session, first: str, *words: str) -> Job[None]:
     settings = leader.now.settings
     if settings.policy is Policy.FROZEN:
         raise TdtuiError("a frozen policy can't be compared. Choose an algorithm first.")
+    for sentence in unused(set(changes) - set(PLAIN), [settings.changed(changes)]):
+        raise TdtuiError(sentence)
     if leader.history.changes or leader.history.forced:
         # The second learner would have had none of the first one's changes.
         runs = yield from new_runs(session, session.document.world, [settings, settings.changed(changes)])
