@@ -1,15 +1,32 @@
 """Running the app in the terminal, and leaving it without losing anything."""
 
+import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import click
 
 from tdtui.cli import options
 from tdtui.errors import TdtuiError
 from tdtui.session.session import Session
+
+
+class _Terminal(io.FileIO):
+    """If a write to a closed terminal raised, Textual's writer would die, and the app would wait for it for ever."""
+
+    def __init__(self, on_closed: Callable[[], None]) -> None:
+        super().__init__(sys.stderr.fileno(), "w", closefd=False)
+        self.on_closed = on_closed
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            self.on_closed()
+            return len(data)
 
 
 def launch(session: Session, first_commands: Sequence[str], flags: options.Flags) -> None:
@@ -20,7 +37,7 @@ def launch(session: Session, first_commands: Sequence[str], flags: options.Flags
         )
     from tdtui.ui.app import TdtuiApp
 
-    # The compiler and the solver are Python threads. Short turns keep them from holding up a key.
+    # The solver, and what loads the compiled loop, are Python threads. Short turns keep them from holding up a key.
     sys.setswitchinterval(0.0005)
     do = "\n".join([*first_commands, flags.get("do", "")])
     app = TdtuiApp(session, do=do, light=flags["theme"] == "light", ascii=flags["ascii"])
@@ -33,6 +50,8 @@ def launch(session: Session, first_commands: Sequence[str], flags: options.Flags
     for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), leave)
+    if os.name == "posix":  # There, Textual draws on this stream.
+        sys.__stderr__ = io.TextIOWrapper(io.BufferedWriter(_Terminal(app.leave_soon)), "utf-8", "replace")  # type: ignore[misc]
     try:
         app.run()
     finally:

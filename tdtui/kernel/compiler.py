@@ -112,7 +112,7 @@ class Build:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=environment,
-                start_new_session=True,
+                process_group=0,  # So that ctrl+c doesn't reach it.
             )
         # If that has failed, loading compiles it here, or finds out why it can't.
         self._is_cached, self._spent = True, 0.0

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,16 @@ def test_a_full_disk_for_the_output_gets_a_message():
         1,
         "tdtui: cannot write the output: No space left on device.\n",
     )
+
+
+def test_a_terminal_that_closes_while_the_app_draws_costs_no_run(tmp_path):
+    """The hang-up comes late, as it does through `uv run` or ssh, so many writes fail first."""
+    program = ("-c", "import signal, tdtui.cli as c; signal.pthread_sigmask(signal.SIG_BLOCK, [1]); c.main()")
+    with Terminal("--speed", "100", "--do", "play", program=program) as terminal:
+        terminal.wait_for("Step ")
+        terminal.child.ptyproc.fileobj.close()
+        deadline = time.monotonic() + 30
+        while terminal.child.isalive():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert len(list(tmp_path.glob("tdtui/*.tdtui"))) == 1
