@@ -18,24 +18,24 @@ from tdtui.world.edits import all_actions
 LONGEST_EPISODE = 2**28
 
 
-def snapshot(now: RunState) -> dict[str, Any]:
-    """All but its world and its settings."""
-    log, closed = now.log, now.progress.episode.bucket
+def snapshot(now: RunState, previous: RunState) -> dict[str, Any]:
+    """All but its world and its settings. Of the curve, only what has come since the `previous` state."""
+    log, since = now.log, slice(previous.progress.episode.bucket, now.progress.episode.bucket)
     columns = zip((*Facts._fields, *NUMBER_NAMES), (*log.facts.T, *log.numbers.T), strict=True)
     data = {
         "progress": as_data(now.progress),
         "tables": as_data(now.tables),
         "recent": {name: packed(column) for name, column in columns},
-        "curve": {"returns": packed(log.bucket_returns[:closed]), "steps": packed(log.bucket_steps[:closed])},
+        "curve": {"returns": packed(log.bucket_returns[since]), "steps": packed(log.bucket_steps[since])},
     }
     if now.memory:
         data["memory"] = {"room": len(now.memory.returns.entries), **as_data(now.memory)}
     return data
 
 
-def restored(data: Any, blank: RunState, first: RunState) -> RunState:
-    """`blank` has the world and the settings. The curve of `first` is filled in: a run's checkpoints share it."""
-    progress, log, memory = from_data(data["progress"], blank.progress), first.log, blank.memory
+def restored(data: Any, blank: RunState, previous: RunState) -> RunState:
+    """`blank` has the world and the settings. The curve of `previous` is extended: a run's checkpoints share it."""
+    progress, log, memory = from_data(data["progress"], blank.progress), previous.log, blank.memory
     if memory:
         room = data["memory"]["room"]
         require(len(memory.returns.entries) <= room <= LONGEST_EPISODE and room & (room - 1) == 0)
@@ -51,7 +51,7 @@ def restored(data: Any, blank: RunState, first: RunState) -> RunState:
     if memory:
         _check_memory(state, memory)
     for name, buckets in (("returns", log.bucket_returns), ("steps", log.bucket_steps)):
-        closed = buckets[: progress.episode.bucket]
+        closed = buckets[previous.progress.episode.bucket : progress.episode.bucket]
         closed[:] = unpacked(data["curve"][name], closed)
     return state
 

@@ -1,6 +1,7 @@
 """Any sequence of steps, rewinds, changes, edits and saves ends where its straight replay does."""
 
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from hypothesis import settings
@@ -10,6 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tdtui import Compile, Run, TdtuiError
 from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.lines import text_of
 from tdtui.drawing.theme import Theme
 from tdtui.runs.changes import Rebuild
 from tdtui.runs.run import FOREVER
@@ -46,7 +48,9 @@ TRAVELS = [
 
 def screen(session):
     session.notice = None
-    return draw_frame(session, 120, 36, Theme(), [Viewport()], []).lines()
+    lines = draw_frame(session, 120, 36, Theme(), [Viewport()], []).lines()
+    # A plot over time is drawn from checkpoints, and a saved run keeps only some of those.
+    return list(takewhile(lambda line: "over time" not in text_of(line), lines))
 
 
 class Replay(RuleBasedStateMachine):

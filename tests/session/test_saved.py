@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from tdtui import Compile, Run, TdtuiError
+from tdtui.drawing.panels.inspector import value_history
 from tdtui.runs.plain_data import packed
 from tdtui.runs.run import FOREVER
 from tdtui.session.saved.file import checksum, read_saved
+from tdtui.session.scene import Scene
 from tdtui.session.session import Session
 from tdtui.teaching import commands
 from tests.worlds import same_run
@@ -136,6 +138,15 @@ def test_a_state_that_no_run_can_be_in_is_replayed_instead(path, value):
     original = session("set lambda 0.5; step 300; save run")
     file = json.loads(Path("run.tdtui").read_text())
     *names, last = path.split(".")
-    reduce(dict.get, names, file["content"]["runs"][0]["states"][0])[last] = value
+    reduce(dict.get, names, file["content"]["runs"][0]["states"][-1])[last] = value
     Path("run.tdtui").write_text(json.dumps(file | {"checksum": checksum(file["content"])}))
     same_run(session("open run.tdtui").run, original.run)
+
+
+def test_a_reopened_run_can_plot_its_past():
+    original = session("world random-walk; step 200000; save run")
+    resumed = session("open run.tdtui")
+    past = value_history(Scene(resumed, resumed.run), 3)
+    steps, values = past.x[past.x < 199_000], past.y[past.x < 199_000]
+    assert len(steps) > 30
+    assert values.tolist() == [original.run.go_to(step=int(step)).V[0, 3] for step in steps]

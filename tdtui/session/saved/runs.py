@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,8 @@ from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import all_actions
 from tdtui.world.model import World
 
-# A run this long also keeps the checkpoints behind its present and its end, so that `back` and `End` are quick.
-LONG_RUN = 100_000
+# Besides the present, a file keeps this many bytes of checkpoints. Plots over time are drawn from them.
+PAST_BYTES = 1_000_000
 
 
 def _change_record(change: Change, number_of: Callable[[World], int]) -> dict[str, Any]:
@@ -44,18 +45,19 @@ def _start_record(first: RunState) -> dict[str, Any]:
 
 
 def _state_records(run: Run, number_of: Callable[[World], int]) -> list[dict[str, Any]]:
-    states = [run.arrival()]
-    if run.history.horizon >= LONG_RUN:
-        states += [run.history.latest(step, FOREVER) for step in (run.steps - 1, run.history.horizon)]
+    history = run.history
+    past = history.copied(run.now, room=PAST_BYTES // run.now.size).checkpoints
+    # With these two, `back` and `End` are quick.
+    near = [history.latest(step, FOREVER) for step in (run.steps - 1, history.horizon)]
+    by_step = {state.step: state for state in (*past, *near, run.arrival())}
     return [
         {
             "world": number_of(state.world),
             "earlier worlds": [[step, number_of(world)] for step, world in state.earlier],
             "settings": settings_record(state.settings),
-            **snapshot(state),
+            **snapshot(state, previous),
         }
-        for step, state in sorted({state.step: state for state in states}.items())
-        if step
+        for previous, state in pairwise(by_step[step] for step in sorted(by_step))
     ]
 
 
@@ -122,7 +124,7 @@ def _add_state(run: Run, record: Any, worlds: Sequence[World]) -> None:
     require((settings.label, settings.exploration) == (first.settings.label, first.settings.exploration))
     earlier = tuple((int(last), worlds[place]) for last, place in record["earlier worlds"])
     blank = opening(world, settings, all_actions(world))
-    history.checkpoints.append(restored(record, replace(blank, earlier=earlier), first))
+    history.checkpoints.append(restored(record, replace(blank, earlier=earlier), history.checkpoints[-1]))
 
 
 def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
@@ -144,9 +146,9 @@ def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
         else:
             history.add(step, _forced_from(entry["transition"], world, settings))
     history.horizon = whole(record["furthest"], "the furthest step", step)
-    for state in record.get("states", ()):
-        # The history is the whole run, so a state that no run can be in costs only the time of a replay.
-        with suppress(ValueError, LookupError):
+    # The history is the whole run, so a state that no run can be in costs only the time of a replay.
+    with suppress(ValueError, LookupError):
+        for state in record.get("states", ()):
             _add_state(run, state, worlds)
     run.replay_changes()
     return run
