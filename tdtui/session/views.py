@@ -19,8 +19,8 @@ class Reading:
     """An entry for each of the states asked about."""
 
     values: Floats
-    arrows: Ints
-    visited: Flags
+    arrows: Ints  # bit a is set where action a gets an arrow
+    visited: Flags  # the others are drawn as unvisited
     action_values: Floats | None = None
     wrong: Flags | None = None
 
