@@ -15,13 +15,14 @@ from tdtui.errors import TdtuiError
 from tdtui.exact.truth import ExactAnswer, Target, target_of
 from tdtui.experiments.tally import Estimate, Tally
 from tdtui.jobs import Job, awaited, finish, in_background
+from tdtui.kernel.data import with_arrays
 from tdtui.kernel.watch import DIVERGED
 from tdtui.quantities import whole
 from tdtui.runs.loop_source import LoopSource
 from tdtui.runs.opening import first_state, opening
 from tdtui.runs.run import FOREVER, Compile
 from tdtui.runs.source import Request
-from tdtui.runs.state import RunState, with_arrays
+from tdtui.runs.state import RunState
 from tdtui.settings import Settings, differences, label_among, unused
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints

@@ -20,7 +20,7 @@ import numpy as np
 from tdtui.errors import printable
 from tdtui.jobs import SCIPY_LOADING, in_background
 from tdtui.kernel import cache
-from tdtui.kernel.data import Variant
+from tdtui.kernel.data import Variant, with_arrays
 
 
 class Compile(Enum):
@@ -48,13 +48,9 @@ SPECIALISED = Worth(loading=0.05, compiling=10, waiting=float("inf"), usual_step
 PATIENCE_S = 0.05  # A wait comes back this often, so that ctrl+c is heard.
 
 
-def _emptied(value: Any) -> Any:
-    """The same types, with nothing in the arrays."""
-    if isinstance(value, np.ndarray):
-        return np.zeros((0,) * value.ndim, value.dtype)
-    if isinstance(value, tuple):
-        return getattr(type(value), "_make", tuple)(map(_emptied, value))
-    return value
+def _emptied(array: Any) -> Any:
+    """Of the same type, with nothing in it."""
+    return np.zeros((0,) * array.ndim, array.dtype)
 
 
 class Build:
@@ -64,7 +60,7 @@ class Build:
         self.loop: Any = None
         self.worth = SPECIALISED if variant else GENERAL
         self._spent, self._a_step = 0.0, self.worth.usual_step  # seconds, in the slower loop
-        self._request = variant, _emptied(arguments)
+        self._request = variant, tuple(with_arrays(each, _emptied) for each in arguments)
         self._is_cached: bool | None = None
         self._compiling: Future[None] | None = None
         self._loading: Future[None] | None = None
@@ -84,7 +80,7 @@ class Build:
     def pursue(self, wanted: float, mode: Compile) -> None:
         """Take the next step towards the loop, if `wanted` more steps make that worth while."""
         ahead = wanted * self._a_step
-        # At once means whatever has gone before, so that tests and benchmarks know which loop they get.
+        # AT_ONCE ignores measured times, so that tests and benchmarks know which loop they get.
         total = wanted * self.worth.usual_step if mode is Compile.AT_ONCE else self._spent + ahead
         if total < self.worth.loading:
             return

@@ -1,6 +1,6 @@
 """What the loop reads and writes. Numba takes tuples of arrays and numbers, so that is what these are."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,3 +130,10 @@ class Progress(NamedTuple):
 def as_index(number: int) -> int:
     """The same number, now plainly not negative: the compiler drops its checks for `a[-1]`."""
     return number & 0xFFFFFFFF
+
+
+def with_arrays(value: Any, change: Any) -> Any:
+    """The same tuples within tuples, with `change` applied to each array."""
+    if isinstance(value, tuple):
+        return value._make([with_arrays(each, change) for each in value])  # type: ignore[attr-defined]
+    return change(value) if isinstance(value, np.ndarray) else value

@@ -12,7 +12,7 @@ from tdtui.algorithms.exploration.bits import DRAWS
 from tdtui.algorithms.exploration.catalogue import WAYS
 from tdtui.algorithms.record import Aim, MemoryKind
 from tdtui.kernel.compiler import Compile, fastest_loop
-from tdtui.kernel.data import Draws, Dynamics, Learner, Rates, Variant
+from tdtui.kernel.data import Draws, Dynamics, Learner, Rates, Variant, with_arrays
 from tdtui.kernel.draws import RandomStream, normal_quantiles
 from tdtui.kernel.loop import Limits, take_steps
 from tdtui.kernel.memory.returns import enlarged
@@ -20,7 +20,7 @@ from tdtui.kernel.watch import NO_WATCH, Watch
 from tdtui.runs.changes import Change, Retune
 from tdtui.runs.forced import ForcedTransition, make_waiting_update, take_forced_step
 from tdtui.runs.source import Request
-from tdtui.runs.state import RunState, with_arrays
+from tdtui.runs.state import RunState
 from tdtui.runs.step import UNDECIDED
 from tdtui.settings import ONE_OVER_N
 from tdtui.world.dynamics import mdp_of

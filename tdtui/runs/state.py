@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtui.algorithms.record import MemoryKind
 from tdtui.exact.arrows import best_of
-from tdtui.kernel.data import LOG_LENGTH, Log, Progress, Tables
+from tdtui.kernel.data import LOG_LENGTH, Log, Progress, Tables, with_arrays
 from tdtui.kernel.memory.learning import Memory
 from tdtui.runs.curve import Curve, curve_of
 from tdtui.runs.step import CoinToss, Replays, Return, Spread, Step, Why
@@ -24,13 +24,6 @@ _DETAILS: dict[MemoryKind, Any] = {
     MemoryKind.TRACES: Spread,
     MemoryKind.MODEL: Replays,
 }
-
-
-def with_arrays(value: Any, change: Any) -> Any:
-    """The same tuples within tuples, with `change` applied to each array."""
-    if isinstance(value, tuple):
-        return value._make([with_arrays(each, change) for each in value])  # type: ignore[attr-defined]
-    return change(value) if isinstance(value, np.ndarray) else value
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from tdtui.world import events
 from tdtui.world.actions import STAY, Action
 from tdtui.world.cells import Kind
 from tdtui.world.mdp import Flags, Floats, Ints, Mdp
-from tdtui.world.model import Imported, World
+from tdtui.world.model import Imported, Transition, World
 
 MOST_OUTCOMES = 20_000_000
 
@@ -26,7 +26,7 @@ class MoveOutcome(NamedTuple):
 
 
 def move_outcomes(world: World, action: Action) -> list[MoveOutcome]:
-    """The intended course comes first, unless it can't happen."""
+    """The intended move comes first, unless it can't happen."""
     others = [move for move in world.moves if move not in (action, STAY)]
     slips = [] if action == STAY else others if world.slip_to_any else list(action.sides)
     moves = [(action, 1 - world.slip if slips else 1.0), *((move, world.slip / len(slips)) for move in slips)]
@@ -58,7 +58,7 @@ def push(world: World, state: int, outcome: MoveOutcome) -> int:
 
 
 def landings(world: World, outcome: MoveOutcome) -> tuple[Ints, Flags]:
-    """Where `course` lands from each state, and whether the wind made a difference."""
+    """Where `outcome` lands from each state, and whether the wind made a difference."""
     rows, columns = world.shape
     states = np.arange(rows * columns)
     row, col = np.divmod(states, columns)
@@ -85,7 +85,7 @@ def landings(world: World, outcome: MoveOutcome) -> tuple[Ints, Flags]:
 
 
 def _resolve(world: World, outcome: MoveOutcome) -> tuple[Ints, Floats, Floats, Ints]:
-    """The next state, reward, reward's deviation and events of `course` from each state."""
+    """The next state, reward, reward's deviation and events of `outcome` from each state."""
     states = np.arange(len(world.layout))
     own = world.each(lambda cell: np.nan if cell.reward is None else cell.reward, float)
     portal = world.each(
@@ -165,5 +165,14 @@ def _from_table(world: World, table: Imported) -> Mdp:
         for a, transitions in enumerate(row):
             columns[:, s, a, : len(transitions)] = np.transpose(transitions)
     probability, next_state, reward, terminated = columns
-    bits = (np.where(terminated, events.TERMINATED, 0)).astype(np.uint8)
+    bits = np.where(terminated, events.TERMINATED, 0).astype(np.uint8)
     return Mdp(next_state.astype(np.uint32), reward, bits, probability, *_counts_and_starts(world))
+
+
+def env_transitions(world: World, mdp: Mdp, state: int, env_action: int) -> list[Transition]:
+    """An entry of a Gymnasium env's `P`, with that env's numbers for the action and the next states."""
+    outcomes = mdp.outcomes(state, world.action_order[env_action])
+    return [
+        (chance, world.observations[next_state], reward, bool(bits & events.TERMINATED))
+        for chance, next_state, reward, bits, _ in outcomes
+    ]

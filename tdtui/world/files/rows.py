@@ -100,9 +100,8 @@ def _by_character(rows: list[Row], lines: list[str], declared: Collection[str]) 
             )
     if len(set(map(len, lines))) > 1 and any(" " in line for line in lines):
         # Floor at the ends of a line counts too.
-        indent = min(len(row.text) - len(row.text.lstrip()) for row in rows)
-        width = max(len(row.text.rstrip()) for row in rows)
-        lines = [row.text[indent:width] for row in rows]
+        columns = _drawn_columns(rows)
+        lines = [row.text[columns] for row in rows]
     return [
         replace(row, cells=_characters(line), margin=tuple(row.text[: row.text.find(line)]))
         for row, line in zip(rows, lines, strict=True)
@@ -120,9 +119,16 @@ def spaced_out(lines: list[Row], declared: Collection[str]) -> list[Row]:
         return []
     if len({tuple(char == " " for char in row.text) for row in block}) == 1:
         return []
-    indent = min(len(row.text) - len(row.text.lstrip()) for row in block)
-    width = max(len(row.text.rstrip()) for row in block)
-    return [replace(row, cells=_characters(row.text[indent:width]), margin=(" ",) * indent) for row in block]
+    columns = _drawn_columns(block)
+    return [
+        replace(row, cells=_characters(row.text[columns]), margin=(" ",) * columns.start) for row in block
+    ]
+
+
+def _drawn_columns(rows: list[Row]) -> slice:
+    """Without the spaces that every line has at its ends."""
+    indent = min(len(row.text) - len(row.text.lstrip()) for row in rows)
+    return slice(indent, max(len(row.text.rstrip()) for row in rows))
 
 
 def _characters(text: str) -> tuple[str, ...]:

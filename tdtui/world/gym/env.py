@@ -9,11 +9,9 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from tdtui.errors import TdtuiError
-from tdtui.world import events
-from tdtui.world.dynamics import mdp_of
+from tdtui.world.dynamics import env_transitions, mdp_of
 from tdtui.world.gym.render import as_pixels, as_text
 from tdtui.world.load import WorldSource, as_world
-from tdtui.world.mdp import Outcome
 from tdtui.world.model import Transition
 
 Row = dict[int, list[Transition]]
@@ -72,15 +70,11 @@ class GridEnv(gymnasium.Env[int, int]):
 
     def _row(self, s: int) -> Row:
         if s not in self._rows:
-            self._rows[s] = {a: list(self._transitions(s, a)) for a in range(self.world.most_actions)}
+            self._rows[s] = {
+                a: env_transitions(self.world, self._mdp, self._states[s], a)
+                for a in range(self.world.most_actions)
+            }
         return self._rows[s]
-
-    def _outcomes(self, s: int, a: int) -> list[Outcome]:
-        return self._mdp.outcomes(self._states[s], self.world.action_order[a])
-
-    def _transitions(self, s: int, a: int) -> Iterator[Transition]:
-        for chance, next_state, reward, bits, _ in self._outcomes(s, a):
-            yield chance, self.world.observations[next_state], reward, bool(bits & events.TERMINATED)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -104,7 +98,8 @@ class GridEnv(gymnasium.Env[int, int]):
                 break
         chance, next_state, reward, terminated = transition
         if self._mdp.reward_sd is not None:
-            outcome = self._outcomes(self.s, int(action))[transitions.index(transition)]
+            outcomes = self._mdp.outcomes(self._states[self.s], self.world.action_order[int(action)])
+            outcome = outcomes[transitions.index(transition)]
             reward = float(self.np_random.normal(reward, outcome.reward_sd))
         self.s = next_state
         self._elapsed += 1

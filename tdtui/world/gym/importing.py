@@ -19,12 +19,11 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeS
 
 from tdtui.errors import TdtuiError, printable, quoted
 from tdtui.quantities import USUAL_TIME_LIMIT
-from tdtui.world import events
 from tdtui.world.actions import DOWN, LEFT, RIGHT, UP
-from tdtui.world.dynamics import mdp_of
+from tdtui.world.dynamics import env_transitions, mdp_of
 from tdtui.world.files.parse import parse_world
 from tdtui.world.gym.trial import Trial, merged
-from tdtui.world.model import Transition, World
+from tdtui.world.model import World
 from tdtui.world.table import Table, checked, table_world
 
 Env = gymnasium.Env[Any, Any]
@@ -180,11 +179,6 @@ def _as_grid(env: Env, max_steps: int) -> World | None:
 def _agrees(world: World, table: Table, starts: list[int]) -> bool:
     if (len(world.layout), world.most_actions, world.starts.tolist()) != (len(table), len(table[0]), starts):
         return False
-
-    def row(s: int, a: int) -> list[Transition]:
-        outcomes = mdp_of(world).outcomes(s, world.action_order[a])
-        return [(chance, s2, r, bool(bits & events.TERMINATED)) for chance, s2, r, bits, _ in outcomes]
-
     entries = ((s, a) for s in np.flatnonzero(world.acts).tolist() for a in range(world.most_actions))
-    pairs = ((merged(row(s, a)), merged(table[s][a])) for s, a in entries)
+    pairs = ((merged(env_transitions(world, mdp_of(world), s, a)), merged(table[s][a])) for s, a in entries)
     return all(abs(ours[key] - theirs[key]) < 1e-9 for ours, theirs in pairs for key in ours | theirs)
