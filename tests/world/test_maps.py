@@ -93,7 +93,13 @@ def test_spaces_are_floor_inside_a_border_of_walls():
 
 
 @pytest.mark.parametrize(
-    ("text", "shape"), [("S   \n    \n   G", (3, 4)), ("  G\n # \nS  ", (3, 3)), ("S  #\n    \n#  G", (3, 4))]
+    ("text", "shape"),
+    [
+        ("S   \n    \n   G", (3, 4)),
+        ("  G\n # \nS  ", (3, 3)),
+        ("S  #\n    \n#  G", (3, 4)),
+        ("s  W\n    \nw  g", (3, 4)),
+    ],
 )
 def test_spaces_are_floor_with_no_border_too(text, shape):
     assert parse_world(text).shape == shape

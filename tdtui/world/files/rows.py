@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 
 from tdtui.errors import TdtuiError
 from tdtui.textfile import as_pasted
-from tdtui.world.cells import is_built_in, is_number
+from tdtui.world.cells import SYMBOLS, Kind, is_built_in, is_number
 
 _QUOTES = "\"'“”‘’"
+_NOT_FLOOR = "".join(symbols for kind, symbols in SYMBOLS.items() if kind is not Kind.FLOOR)
 
 
 @dataclass(frozen=True)
@@ -112,10 +113,8 @@ def spaced_out(lines: list[Row], declared: Collection[str]) -> list[Row]:
     """The rows of a map whose floor is spaces, if it is one: its lines have one length, and their gaps differ."""
     filled = [index for index, row in enumerate(lines) if not row.is_blank]
     block = lines[filled[0] : filled[-1] + 1] if filled else []
-    if len({len(row.text) for row in block}) != 1 or not set("".join(row.text for row in block)) <= {
-        *" SGHC#%X",
-        *declared,
-    }:
+    symbols = set("".join(row.text for row in block)) - {" ", *declared}
+    if len({len(row.text) for row in block}) != 1 or not all(each.upper() in _NOT_FLOOR for each in symbols):
         return []
     if len({tuple(char == " " for char in row.text) for row in block}) == 1:
         return []
