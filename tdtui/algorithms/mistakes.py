@@ -36,43 +36,32 @@ class Problem:
         return [self.update(ahead) for a, ahead in enumerate(self.row) if self.next_action in (a, None)]
 
 
-def mistakes(problem: Problem) -> Iterator[tuple[str, float]]:
-    old, r, alpha, gamma, row = problem.old, problem.reward, problem.alpha, problem.gamma, problem.row
+def _wrong_values_ahead(problem: Problem) -> Iterator[tuple[str, float]]:
+    """The mistakes that use the right formula, and the value ahead that each puts into it."""
+    row = problem.row
     if problem.terminated:
         for ahead in row:
-            yield (
-                "bootstrapping from a terminal: nothing follows the end, so the value ahead is 0",
-                problem.update(ahead).new,
-            )
-    elif problem.algorithm.needs_next_action:
-        yield (
-            "max in SARSA: its target uses Q(s′,a′) of the action that comes next, not the best",
-            problem.update(max(row)).new,
-        )
+            yield "bootstrapping from a terminal: nothing follows the end, so the value ahead is 0", ahead
+        return
+    if problem.algorithm.needs_next_action:
+        yield "max in SARSA: its target uses Q(s′,a′) of the action that comes next, not the best", max(row)
         for a, ahead in enumerate(row):
             if a != problem.next_action:
-                yield (
-                    "a′ drawn twice, or misread: the a′ in the update must be the one taken next",
-                    problem.update(ahead).new,
-                )
+                yield "a′ drawn twice, or misread: the a′ in the update must be the one taken next", ahead
     elif problem.algorithm.learns_q:
         for ahead in row:
-            yield (
-                "a′ in Q-learning: its target uses max Q(s′,·), whatever is done next",
-                problem.update(ahead).new,
-            )
-    if not problem.terminated:
-        yield (
-            "nothing ahead: only after a terminal is the value ahead 0. Is a `not` missing?",
-            problem.update(0).new,
-        )
-    if not problem.terminated and len(row) > 1:
-        yield (
-            "argmax for max: the target needs the value, not the action's number",
-            problem.update(row.index(max(row))).new,
-        )
-    if not problem.terminated and problem.own_row:
-        yield "s for s′: the value ahead is the next state's", problem.update(max(problem.own_row)).new
+            yield "a′ in Q-learning: its target uses max Q(s′,·), whatever is done next", ahead
+    yield "nothing ahead: only after a terminal is the value ahead 0. Is a `not` missing?", 0
+    if len(row) > 1:
+        yield "argmax for max: the target needs the value, not the action's number", row.index(max(row))
+    if problem.own_row:
+        yield "s for s′: the value ahead is the next state's", max(problem.own_row)
+
+
+def mistakes(problem: Problem) -> Iterator[tuple[str, float]]:
+    old, r, alpha, gamma = problem.old, problem.reward, problem.alpha, problem.gamma
+    for cause, ahead in _wrong_values_ahead(problem):
+        yield cause, problem.update(ahead).new
     for right in problem.answers():
         yield "γ missing: the value ahead is multiplied by γ", nudge(old, r, right.ahead, alpha, 1).new
         for flipped in (
