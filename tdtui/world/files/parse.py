@@ -16,8 +16,8 @@ from tdtui.world.files.doubts import refuse_other_formats, refuse_other_meanings
 from tdtui.world.files.keys import WORLD_KEYS, Table, is_toml, read_toml
 from tdtui.world.files.legend import declared_cell, legend_of, overridden_cell
 from tdtui.world.files.maptext import MapText, exact_map, find_map
-from tdtui.world.files.policymap import read_policy
 from tdtui.world.files.rows import Row, as_line, numbered_lines
+from tdtui.world.mdp import Ints
 from tdtui.world.model import Overrides, World
 
 STRONGEST_WIND = 99
@@ -46,7 +46,7 @@ def _number_kind(file: Table) -> Kind:
     return file.choice("number_cells", {"terminal": Kind.TERMINAL, "exit": Kind.EXIT}, Kind.TERMINAL)
 
 
-def _declared(file: Table, cells: Mapping[str, str | float]) -> dict[str, Cell]:
+def declared_cells(file: Table, cells: Mapping[str, str | float]) -> dict[str, Cell]:
     kind = _number_kind(file)
     declared = {symbol: declared_cell(symbol, table, kind) for symbol, table in file.cells().items()}
     return declared | {symbol: overridden_cell(symbol, meaning, kind) for symbol, meaning in cells.items()}
@@ -55,11 +55,11 @@ def _declared(file: Table, cells: Mapping[str, str | float]) -> dict[str, Cell]:
 def drawing_in(text: str, key: str, cells: Mapping[str, str | float]) -> MapText:
     """Where the `map` or the `policy` is, in the text of a world."""
     file = _file_of(text)
-    return _drawing(file, key, _declared(file, cells))
+    return _drawing(file, key, declared_cells(file, cells))
 
 
 def world_from(file: Table, name: str, overrides: Overrides) -> World:
-    number_kind, declared = _number_kind(file), _declared(file, overrides.cells)
+    number_kind, declared = _number_kind(file), declared_cells(file, overrides.cells)
     slip, step_reward = overrides.slip, overrides.step_reward
     drawing = _drawing(file, "map", declared)
     legend = legend_of(drawing, declared, number_kind)
@@ -95,7 +95,7 @@ def world_from(file: Table, name: str, overrides: Overrides) -> World:
         world = replace(world, skipped_lines=skipped)
     check_world(world, file.cells())
     if "policy" in file.values:
-        world = replace(world, policy=read_policy(_drawing(file, "policy", declared), world))
+        world = replace(world, policy=_read_policy(_drawing(file, "policy", declared), world))
     return world
 
 
@@ -140,6 +140,28 @@ def read_wind(value: object, columns: int) -> tuple[int, ...]:
     if len(pushes) != columns:
         raise TdtuiError(f"the map has {columns} columns and `wind` lists {len(pushes)}. Give one for each.")
     return tuple(whole(push, "wind", -STRONGEST_WIND, STRONGEST_WIND) for push in pushes)
+
+
+def _read_policy(text: MapText, world: World) -> Ints:
+    """The `policy` key is a second map, of arrows. Each is one bit, and several in a cell are equally likely."""
+    if text.shape != world.shape:
+        raise TdtuiError(
+            "line {}: the policy is {}×{} and the map {}×{}. Give it a symbol for each cell.".format(
+                text.rows[0].line, *text.shape, *world.shape
+            )
+        )
+    policy = np.zeros(len(world.layout), np.int64)
+    for state in np.flatnonzero(world.acts).tolist():
+        row, col = world.position(state)
+        actions, arrows = world.actions(state), text.rows[row].cells[col]
+        drawn = set(actions) if actions[0].is_exit else {ARROWS.get(arrow) for arrow in arrows}
+        if not drawn or not drawn <= set(actions):
+            raise TdtuiError(
+                f"{text.rows[row].place(col)}: the policy needs an arrow for cell ({row}, {col}), "
+                f"not {quoted(arrows)}. Use {' '.join(action.arrow for action in actions)}, or ^ > v <."
+            )
+        policy[state] = sum(1 << index for index, action in enumerate(actions) if action in drawn)
+    return policy
 
 
 def _settings(file: Table) -> Settings:

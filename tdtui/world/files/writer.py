@@ -13,8 +13,7 @@ from tdtui.textfile import as_pasted
 from tdtui.world.cells import built_in_cell, cell_keys
 from tdtui.world.edits import is_same, rules_of
 from tdtui.world.files.keys import is_toml, read_toml
-from tdtui.world.files.legend import declared_cell
-from tdtui.world.files.parse import drawing_in, parse_world
+from tdtui.world.files.parse import declared_cells, drawing_in, parse_world
 from tdtui.world.files.redraw import Rows, arrow_rows, drawing, notes_around, patched, symbol_rows
 from tdtui.world.model import Overrides, World
 
@@ -110,9 +109,7 @@ def _with_keys(world: World, before: World, flags: Overrides, source: str) -> st
     for rule, value in rules_of(world).items():
         if value != unchanged[rule]:
             _put(document, rule.replace("-", "_"), value)
-    declared = {
-        symbol: declared_cell(symbol, table, world.number_kind) for symbol, table in file.cells().items()
-    }
+    declared = declared_cells(file, {})
     # Bare digits beside a 0 would be taken for codes.
     has_digits = any(cell.symbol[:1].isdigit() and cell.reward for cell in world.cells_used)
     for cell in world.cells_used:
