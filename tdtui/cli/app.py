@@ -11,11 +11,9 @@ from tdtui.errors import TdtuiError
 from tdtui.settings import SETTINGS
 
 _start_options = options.together(
-    [
-        click.option("--speed", metavar="N|max", help="Steps a second for play."),
-        options.view_options,
-        options.theme_options,
-    ]
+    click.option("--speed", metavar="N|max", help="Steps a second for play."),
+    options.view_options,
+    options.theme_options,
 )
 
 

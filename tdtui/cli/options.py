@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -17,41 +17,41 @@ from tdtui.settings import SETTINGS, Settings, unused
 if TYPE_CHECKING:
     from tdtui.world.model import World
 
-F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 Flags = dict[str, Any]
 
 
-def together(options: Iterable[Callable[[F], F]]) -> Callable[[F], F]:
-    listed = list(options)
-
-    def decorate(function: F) -> F:
-        for option in reversed(listed):
+def together(*options: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
             function = option(function)
         return function
 
     return decorate
 
 
-def world_options(function: F) -> F:
-    return together(
-        [
-            click.option(
-                "--cell",
-                multiple=True,
-                metavar="SYMBOL=KIND",
-                help="What a symbol is: wall, +5, floor:-1 and so on.",
-            ),
-            click.option("--slip", metavar="P", help="Chance that a move slips."),
-            click.option("--step-reward", metavar="R", help="Reward for a move."),
-            click.option(
-                "--env-arg", multiple=True, metavar="NAME=VALUE", help="An argument for a gym: env."
-            ),
-        ]
-    )(function)
+world_options = together(
+    click.option(
+        "--cell", multiple=True, metavar="SYMBOL=KIND", help="What a symbol is: wall, +5, floor:-1 and so on."
+    ),
+    click.option("--slip", metavar="P", help="Chance that a move slips."),
+    click.option("--step-reward", metavar="R", help="Reward for a move."),
+    click.option("--env-arg", multiple=True, metavar="NAME=VALUE", help="An argument for a gym: env."),
+)
+ascii_option = click.option("--ascii", is_flag=True, help="Draw with ASCII characters only.")
+force_option = click.option("--force", is_flag=True, help="Replace files that are there.")
+theme_options = together(
+    click.option("--theme", type=click.Choice(["dark", "light"], case_sensitive=False), default="dark"),
+    ascii_option,
+)
+view_options = together(
+    click.option("--view", metavar="NAME", help="What the cells show, such as v, q, arrows or error."),
+    click.option("--do", metavar="COMMANDS", default="", help='Commands to run, as in "episode 50; view q".'),
+)
 
 
-def setting_options(multiple: bool = False) -> Callable[[F], F]:
-    return together(
+def setting_options(multiple: bool = False) -> Decorator:
+    options = (
         click.option(
             *(["-a", "--algorithm"] if setting.name == "algorithm" else [f"--{setting.name}"]),
             setting.field,
@@ -61,27 +61,7 @@ def setting_options(multiple: bool = False) -> Callable[[F], F]:
         )
         for setting in SETTINGS
     )
-
-
-def ascii_option(function: F) -> F:
-    return click.option("--ascii", is_flag=True, help="Draw with ASCII characters only.")(function)
-
-
-def force_option(function: F) -> F:
-    return click.option("--force", is_flag=True, help="Replace files that are there.")(function)
-
-
-def theme_options(function: F) -> F:
-    themes = click.Choice(["dark", "light"], case_sensitive=False)
-    return click.option("--theme", type=themes, default="dark")(ascii_option(function))
-
-
-def view_options(function: F) -> F:
-    view = click.option("--view", metavar="NAME", help="What the cells show, such as v, q, arrows or error.")
-    do = click.option(
-        "--do", metavar="COMMANDS", default="", help='Commands to run, as in "episode 50; view q".'
-    )
-    return view(do(function))
+    return together(*options)
 
 
 def open_world(source: str, flags: Mapping[str, Any]) -> "World":
@@ -149,7 +129,7 @@ def _worlds_and_files(context: click.Context, parameter: click.Parameter, typed:
     return names or [CompletionItem(typed, type="file")]
 
 
-def world_argument(default: str | None = None) -> Callable[[F], F]:
+def world_argument(default: str | None = None) -> Decorator:
     if default:
         return click.argument("world", default=default, shell_complete=_worlds_and_files)
     return click.argument("world", shell_complete=_worlds_and_files)
