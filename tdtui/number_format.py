@@ -52,13 +52,3 @@ def fitted(value: float, width: int, digits: int = 3) -> str:
 
 def rate(per_second: float) -> str:
     return "max" if math.isinf(per_second) else f"{fitted(round(per_second), 4, 2)}/s"
-
-
-def roomy(value: float, width: int) -> str:
-    """For a crowded grid: leaves one more character free, where two digits still fit."""
-    short = fitted(value, width - 1)
-    digits = short.lstrip("-0.").replace(".", "")
-    is_enough = short[0] not in "<>" and (
-        (len(digits) >= 2 and abs(value) < 10) or (abs(value) < 0.1 and "e" not in short)
-    )
-    return short if is_enough else fitted(value, width)

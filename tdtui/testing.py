@@ -8,11 +8,15 @@ async with open_app("cliff", seed=1) as app:
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 from textual import events
 from textual.pilot import Pilot
 
+from tdtui.drawing.grid.picture import QUARTERS
+from tdtui.drawing.grid.scale import SUFFIXES
 from tdtui.drawing.lines import Box
+from tdtui.drawing.palette import Background
 from tdtui.errors import TdtuiError
 from tdtui.runs.run import Run
 from tdtui.session.session import Session
@@ -21,6 +25,32 @@ from tdtui.teaching.lessons.rehearsal import rehearsed
 from tdtui.ui.app import TdtuiApp
 from tdtui.ui.pump import FRAME_S
 from tdtui.world.load import WorldSource
+
+_NO_PICTURE = dict.fromkeys(map(ord, QUARTERS + "▔┊┈"), " ")
+
+
+@dataclass(frozen=True)
+class CellData:
+    """What a cell shows. Actions go by their names. A number that is not on screen is None."""
+
+    number: float | None  # as it is rounded there
+    arrows: frozenset[str]
+    action_values: dict[str, float | None]  # in the Q view
+    has_agent: bool
+    is_on_route: bool
+    is_updated: (
+        bool  # in the latest update. Outside the Q view, its number and arrow are then those of that entry
+    )
+
+
+def _number(text: str) -> float | None:
+    digits = text.strip("()").replace("∞", "inf")
+    for power, suffix in SUFFIXES.items():
+        digits = digits.replace(suffix, f"e{power}")
+    try:
+        return float(digits)
+    except ValueError:
+        return None
 
 
 class AppDriver:
@@ -99,10 +129,27 @@ class AppDriver:
         return "\n".join(line.rstrip() for line in self.lines())
 
     def cell(self, row: int, col: int, learner: int = 0) -> str:
-        """What the screen shows in a cell, top line first, such as "→ -7.6 s"."""
+        """What the screen shows in a cell, top line first, such as "→ -7.6". Its signs depend on the size."""
         box = self._box(row, col, learner)
         inside = (line[box.x : box.x + box.width] for line in self.lines()[box.y : box.y + box.height])
-        return " ".join(" ".join(inside).split())
+        return " ".join(" ".join(inside).translate(_NO_PICTURE).split())
+
+    def cell_data(self, row: int, col: int, learner: int = 0) -> CellData:
+        """What a cell shows, read from the drawn frame. It is the same in every theme."""
+        self._box(row, col, learner)
+        frame, world = self.app.board.frame, self.app.session.shown_world
+        assert frame is not None
+        drawn = frame.drawn_cell((row, col), learner)
+        names = {action.arrow: action.name for action in world.actions(world.state(row, col))}
+        spotlight = drawn.content.spotlight
+        return CellData(
+            _number(drawn.number),
+            frozenset(names[arrow] for arrow in drawn.arrows),
+            {names[arrow]: _number(text) for arrow, text in drawn.entries.items()},
+            drawn.content.has_agent,
+            drawn.content.is_on_route,
+            spotlight is not None and spotlight.paint == Background.UPDATE,
+        )
 
     def _box(self, row: int, col: int, learner: int) -> Box:
         frame = self.app.board.frame

@@ -8,6 +8,7 @@ for commands in step step step "goto 150" "goto 400" "goto 800" "goto 1400" "got
   frames+=(--then "$commands")
 done
 tdtui shot cliff "${frames[@]}" --seconds 1.2 -o cliff.svg --force
+tdtui shot cliff --do "step 149" -o update.svg --force
 
 # Each experiment in the docs is followed by its picture.
 grep -E '^tdtui experiment|^!\[' ../experiments.md | while read -r command && read -r picture; do

@@ -114,5 +114,5 @@ def _report(name: str, results: Sequence["Result"], against: str | None, flags: 
                 write_chart(chart_of(results, metric, against, 500), title, file, path.suffix[1:].lower())
     finally:
         # A full disk must not cost the result too.
-        chart = chart_of(results, metric, against, width // 2)
+        chart = chart_of(results, metric, against, width // 4)
         output.print_lines([[theme(title)], *draw_summary(results, chart, width, theme)])

@@ -38,7 +38,7 @@ def launch(session: Session, first_commands: Sequence[str], flags: options.Flags
     from tdtui.ui.app import TdtuiApp
 
     # The solver, and what loads the compiled loop, are Python threads. Short turns keep them from holding up a key.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     do = "\n".join([*first_commands, flags.get("do", "")])
     app = TdtuiApp(session, do=do, light=flags["theme"] == "light", ascii=flags["ascii"])
     signalled: list[int] = []

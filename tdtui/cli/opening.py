@@ -54,10 +54,10 @@ def open_session(source: str, flags: options.Flags, mode: Compile) -> tuple[Sess
 def first_commands(flags: options.Flags) -> list[str]:
     """The flags that stand for commands, checked now so that a mistake stops the program before it starts."""
     from tdtui.session.pace import parse_speed
-    from tdtui.session.views import find_view
+    from tdtui.session.views import view_name
 
     found = []
-    for name, check in (("speed", parse_speed), ("view", find_view)):
+    for name, check in (("speed", parse_speed), ("view", view_name)):
         if flags.get(name):
             with at(f"--{name}"):
                 check(flags[name])

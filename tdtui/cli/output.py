@@ -51,7 +51,8 @@ def print_notes(world: "World", gamma: float) -> None:
 
 
 def terminal_theme(ascii: bool, light: bool = False) -> "Theme":
-    from tdtui.drawing.theme import Theme, palette_for
+    from tdtui.drawing.palette import palette_for
+    from tdtui.drawing.theme import Theme
 
     palette = palette_for(light, os.environ.get("COLORTERM"))
     has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")

@@ -33,7 +33,8 @@ def shot(world: str, **flags: Any) -> None:
     from tdtui.drawing.frame import draw_frame
     from tdtui.drawing.grid.geometry import Viewport
     from tdtui.drawing.lines import text_of
-    from tdtui.drawing.theme import Background, Theme, palette_for
+    from tdtui.drawing.palette import Background, palette_for
+    from tdtui.drawing.theme import Theme
     from tdtui.runs.run import Compile
     from tdtui.teaching import commands
     from tdtui.textfile import check_writable, user_path, write_text
@@ -71,6 +72,6 @@ def shot(world: str, **flags: Any) -> None:
     if path is None:
         output.print_lines(lines)
     elif is_picture:
-        write_text(path, svg(screens, palette.backgrounds[Background.PAGE], seconds), flags["force"])
+        write_text(path, svg(screens, palette.colour(Background.PAGE), seconds), flags["force"])
     else:
         write_text(path, "".join(text_of(line).rstrip() + "\n" for line in lines), flags["force"])

@@ -10,7 +10,7 @@ def worlds() -> None:
     """List the bundled worlds."""
     from tdtui.bundled import bundled_names
     from tdtui.drawing.lines import wrap
-    from tdtui.drawing.theme import Foreground
+    from tdtui.drawing.palette import Foreground
     from tdtui.world.load import load_world
 
     theme, lines = output.terminal_theme(False), []

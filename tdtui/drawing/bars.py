@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tdtui.drawing.lines import Line, fit, width_of
-from tdtui.drawing.theme import Background, Foreground, Theme
+from tdtui.drawing.palette import Background, Foreground
+from tdtui.drawing.theme import Theme
 from tdtui.number_format import fitted, formatted, rate
 from tdtui.session.pace import Mode
 from tdtui.session.scene import Scene

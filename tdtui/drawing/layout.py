@@ -1,17 +1,20 @@
 """Sharing the screen between the grids and the panels. The grid comes first."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from tdtui.drawing.grid.geometry import Geometry, geometry_of
+from tdtui.drawing.grid.geometry import Geometry, Needs, geometry_of
+from tdtui.drawing.grid.tile import Form
 from tdtui.drawing.lines import Box
-from tdtui.drawing.panels.arrangements import NARROW, WIDE, PanelRoom, panel_boxes
+from tdtui.drawing.panels.arrangements import WIDE, PanelRoom, panel_boxes
 from tdtui.session.view_state import Panel
-from tdtui.world.model import World
 
-# Heights of panels, title included.
-TWO_ROWS, USUAL_PANEL, SQUEEZED_PANEL = 16, 6, 4
+# Heights of panels, title included. A short one still has compasses, and the shortest has only the formula.
+USUAL_PANEL, SHORT_PANEL, SHORTEST_PANEL = 8, 6, 4
+# A column beside the grid, for the compasses alone.
+SIDE_WIDTH, SIDE_HEIGHT = 27, 13
 
 
 @dataclass(frozen=True)
@@ -20,14 +23,16 @@ class Layout:
     grids: tuple[Box, ...]  # with two learners, each has a line above it for its name
     legend: Box
     panels: tuple[tuple[Panel, Box], ...]
+    side: Box | None = None
 
 
 @dataclass(frozen=True)
 class Wanted:
-    world: World
-    per_action: bool
-    learners: int
-    focus: Panel
+    needs: Needs
+    learners: int = 1
+    focus: Panel = Panel.STEP
+    step_height: int = USUAL_PANEL  # that a step takes to explain
+    has_compasses: bool = True
 
 
 class Grids(NamedTuple):
@@ -53,66 +58,93 @@ class Grids(NamedTuple):
 
 def _grids(wanted: Wanted, width: int, height: int) -> Grids:
     if wanted.learners == 1:
-        return Grids(geometry_of(wanted.world, wanted.per_action, width, height), 1, False)
-    beside = Grids(geometry_of(wanted.world, wanted.per_action, width // 2 - 1, height - 1), 2, True)
-    above = Grids(geometry_of(wanted.world, wanted.per_action, width, height // 2 - 1), 2, False)
-    return max(beside, above, key=lambda grids: grids.geometry.merit)
+        return Grids(geometry_of(wanted.needs, width, height), 1, False)
+    beside = Grids(geometry_of(wanted.needs, width // 2 - 1, height - 1), 2, True)
+    above = Grids(geometry_of(wanted.needs, width, height // 2 - 1), 2, False)
+    return max(beside, above, key=lambda grids: (grids.geometry.legibility, grids.geometry.size))
 
 
-def _least_panel_height(wanted: Wanted, height: int) -> int:
-    if wanted.focus is Panel.CELL and height >= 18:
-        return min(wanted.world.most_actions + 4, height // 2)
-    if (wanted.learners > 1 or wanted.focus in (Panel.TRUTH, Panel.CODE, Panel.TYPICAL)) and height >= 20:
-        return 8
-    return USUAL_PANEL if height >= 14 else SQUEEZED_PANEL if height >= 9 else 0
+class Plan(NamedTuple):
+    """One way to share the screen."""
+
+    grids: Grids
+    comfort: int  # of the first panel: 2 if it has all that it wants, 1 if it has enough, and else 0
+    side: int = 0  # the width of a column for the compasses
+    column: int = 0  # the width of a column for all the panels
+
+    def rank(self, focus: Panel) -> tuple[object, ...]:
+        geometry = self.grids.geometry
+        if focus is not Panel.STEP:  # The user has asked for that panel.
+            return geometry.is_whole, self.comfort, geometry.legibility, geometry.size
+        tile = geometry.tile
+        is_roomy = tile.form is Form.WEDGES or (tile.form is Form.CROSS and tile.has_middle)
+        finish = tile.rows < tile.height, tile.form is Form.WEDGES, is_roomy
+        return geometry.legibility, self.comfort > 0, finish, self.comfort, geometry.size
 
 
-def _above_the_panels(wanted: Wanted, step_height: int, width: int, height: int) -> Grids:
-    def leaving(panel_height: int) -> Grids:
-        return _grids(wanted, width, height - 1 - panel_height)
+def _panel_heights(wanted: Wanted) -> list[tuple[int, int]]:
+    """Each with its comfort."""
+    world = wanted.needs.world
+    if wanted.focus is Panel.CELL:
+        table = min(world.most_actions, 10) + 2 + (wanted.learners > 1)
+        return [(table + 2, 2), (table, 1), (min(table, SHORT_PANEL + 1), 0)]
+    if wanted.focus is not Panel.STEP:
+        return [(USUAL_PANEL + 2, 2), (USUAL_PANEL, 2), (SHORT_PANEL, 1)]
+    if wanted.learners > 1 or wanted.step_height > USUAL_PANEL:  # The user has asked for more than usual.
+        return [(wanted.step_height, 2)]
+    return [(wanted.step_height, 2), (SHORT_PANEL, 1), (SHORTEST_PANEL, 0)]
 
-    least, is_wide = _least_panel_height(wanted, height), width >= WIDE + NARROW
-    two_rows = max(TWO_ROWS, height * 2 // 5) if is_wide else step_height + USUAL_PANEL
-    choices = [leaving(room) for room in (two_rows, step_height) if least < room < height - 4]
-    choices.append(leaving(least))
-    # The panel gives up a few lines where that lets the whole world show.
-    if not choices[-1].geometry.is_whole:
-        if wanted.learners == 1 and least > USUAL_PANEL and wanted.focus is not Panel.CELL:
-            choices.append(leaving(USUAL_PANEL))
-        elif wanted.per_action and least == USUAL_PANEL and leaving(SQUEEZED_PANEL).geometry.is_whole:
-            choices.append(leaving(SQUEEZED_PANEL))
-    # Once cells are this tall, more panels are worth more than bigger cells.
-    enough = 2 if wanted.learners > 1 else 4 if not is_wide and step_height < 8 else 3
-    return max(
-        choices, key=lambda grids: (*grids.geometry.merit[:2], min(grids.geometry.cell_height, enough))
+
+def _plans(wanted: Wanted, width: int, height: int) -> Iterator[Plan]:
+    # A world of one row leaves room for the plot of its values.
+    most = (
+        max(height // 3 + 1, 5)
+        if wanted.needs.world.shape[0] == 1 and not wanted.needs.per_action
+        else height
     )
+    for panel, comfort in _panel_heights(wanted):
+        if height - panel >= 5:
+            yield Plan(_grids(wanted, width, min(height - 1 - panel, most * wanted.learners)), comfort)
+    if wanted.has_compasses and wanted.focus is Panel.STEP and wanted.step_height <= USUAL_PANEL:
+        grids = _grids(wanted, width - SIDE_WIDTH, height - 1 - SHORTEST_PANEL)
+        if grids.height >= SIDE_HEIGHT and grids.geometry.is_whole:
+            yield Plan(grids, 1, side=SIDE_WIDTH)
+    column = max(WIDE + 2, width // 3)
+    if width >= column + 48 and height >= 20 and most == height:
+        yield Plan(_grids(wanted, width - column, height - 1), 2, column=column)
 
 
 @lru_cache(maxsize=32)
-def arrange(wanted: Wanted, step_height: int, width: int, height: int) -> Layout:
-    """`height` is what lies between the header and the footer. `step_height` is what a step takes to explain."""
-    grids, column = _above_the_panels(wanted, step_height, width, height), max(WIDE + 2, width // 3)
-    top, room, area = 1, width, Box(0, grids.height + 2, width, height - grids.height - 1)
-    if width >= 2 * column:
-        left_of_the_panels = _grids(wanted, width - column, height - 1)
-        if left_of_the_panels.geometry.merit[:3] > grids.geometry.merit[:3]:
-            grids, room = left_of_the_panels, width - column
-            top, area = 1 + (height - 1 - grids.height) // 2, Box(room, 1, column, height)
+def arrange(wanted: Wanted, width: int, height: int) -> Layout:
+    """`height` is what lies between the header and the footer."""
+    alone = Plan(_grids(wanted, width, height - 1 - (SHORTEST_PANEL if height >= 9 else 0)), 0)
+    plan = max(_plans(wanted, width, height), key=lambda plan: plan.rank(wanted.focus), default=alone)
+    grids, room, top = plan.grids, width - plan.side - plan.column, 1
+    area = Box(0, grids.height + 2, width, height - grids.height - 1)
+    if plan.column:
+        top, area = 1 + (height - 1 - grids.height) // 2, Box(room, 1, plan.column, height)
+    is_one_row = wanted.needs.world.shape[0] == 1
     panels = (
-        panel_boxes(PanelRoom(area, wanted.focus, wanted.learners, step_height)) if area.height > 1 else ()
+        panel_boxes(PanelRoom(area, wanted.focus, wanted.step_height, is_one_row)) if area.height > 1 else ()
     )
-    return Layout(grids.geometry, grids.boxes(room, top), Box(0, top + grids.height, room, 1), panels)
+    legend = Box(0, top + grids.height, width - plan.column, 1)
+    side = Box(room, 1, plan.side, grids.height) if plan.side else None
+    return Layout(grids.geometry, grids.boxes(room, top), legend, panels, side)
 
 
 def arrange_slide(wanted: Wanted, caption: int, width: int, height: int) -> Layout:
     """The legend is the rule between the grid and the panel. The caption takes the last lines."""
-    panel = (4 if wanted.learners == 1 else 2) if wanted.focus is Panel.STEP else 5
+    panel = (3 if wanted.learners == 1 else 2) if wanted.focus is Panel.STEP else 5
     grids = _grids(wanted, width, height - caption - panel - 1)
-    if wanted.per_action and not grids.geometry.is_whole:
+    if wanted.focus is Panel.STEP and wanted.learners == 1:
+        with_compasses = _grids(wanted, width, height - caption - SHORT_PANEL)
+        if with_compasses.geometry.legibility == grids.geometry.legibility:
+            grids = with_compasses
+    if wanted.needs.per_action and not grids.geometry.is_whole:
         with_no_panel = _grids(wanted, width, height - caption - 1)
         grids = with_no_panel if with_no_panel.geometry.is_whole else grids
     spare = max(height - caption - 1 - grids.height, 0)
-    panel = min(spare, panel + 2 if wanted.focus is Panel.STEP else 16)
+    panel = min(spare, wanted.step_height - 1 if wanted.focus is Panel.STEP else 16)
     legend = Box(0, height - caption - panel, width, 1)
     panels = ((wanted.focus, Box(0, legend.y, width, panel + 1)),) if panel else ()
     return Layout(grids.geometry, grids.boxes(width, 1 + (spare - panel) // 2), legend, panels)

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from tdtui.drawing.theme import Background, Theme
+from tdtui.drawing.palette import Background, Paint
+from tdtui.drawing.theme import Theme
 
 Line = list[Segment]
+# Lines with their rank: when there is no room for all, the lowest ranks stay.
+Blocks = list[tuple[int, list[Line]]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,18 @@ def text_of(line: Iterable[Segment]) -> str:
     return "".join(segment.text for segment in line)
 
 
-def fit(line: Line, width: int, theme: Theme, background: int = Background.PAGE) -> Line:
+def merged(line: Line) -> Line:
+    """Neighbours with one style are joined. Styles come from a cache, so `is` finds them, far quicker than `==`."""
+    joined = line[:1]
+    for segment in line[1:]:
+        if segment.style is joined[-1].style:
+            joined[-1] = Segment(joined[-1].text + segment.text, segment.style)
+        else:
+            joined.append(segment)
+    return joined
+
+
+def fit(line: Line, width: int, theme: Theme, background: Paint = Background.PAGE) -> Line:
     """Pad to `width`, or cut to it with a mark."""
     spare = width - width_of(line)
     if spare >= 0:
@@ -39,6 +53,11 @@ def fit(line: Line, width: int, theme: Theme, background: int = Background.PAGE)
     if width <= 0:
         return []
     return [*Segment.adjust_line_length(line, width - 1), Segment(theme.either("…", "~"), line[-1].style)]
+
+
+def centred(line: Line, width: int, theme: Theme, background: Paint = Background.PAGE) -> Line:
+    margin = max(width - width_of(line), 0) // 2
+    return fit([theme(" " * margin, background=background), *line], width, theme, background)
 
 
 def first_fitting(choices: Sequence[Line], width: int) -> Line:

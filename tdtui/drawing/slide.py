@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from tdtui.drawing.bars import Button
 from tdtui.drawing.lines import Line, fit, wrap
-from tdtui.drawing.theme import Background, Foreground, Theme
+from tdtui.drawing.palette import Background, Foreground
+from tdtui.drawing.theme import Theme
 from tdtui.session.presenter import Presenter
 from tdtui.session.scene import Scene
 

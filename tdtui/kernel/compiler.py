@@ -90,8 +90,8 @@ class Build:
             if self._is_cached or mode is Compile.AT_ONCE:
                 self._loading = self._loading or in_background(self._load)
             elif total >= self.worth.compiling:
-                # On one core, a command that may end before the compiler does comes first. The app has no end.
-                gives_way = mode is Compile.WHEN_WORTH_IT and ahead < GENERAL.waiting
+                # On one core, the app's keys come first, and so does a command that may end before the compiler.
+                gives_way = mode is Compile.IN_BACKGROUND or ahead < GENERAL.waiting
                 self._compiling = self._compiling or in_background(lambda: self._compile(gives_way))
         if mode is Compile.AT_ONCE and self._loading:
             wait([self._loading])

@@ -122,6 +122,12 @@ class RunState:
         """Q, or for TD(0) the one-step look-ahead on V."""
         return self.Q[states] if self.learns_q else self.mdp.look_ahead(self.V, self.settings.gamma, states)
 
+    def q_table(self, number: int) -> Floats:
+        """Q1 or Q2 of double Q-learning. Number 0 is Q itself."""
+        if number == 0 or self.memory is None:
+            return self.Q
+        return self.memory.two_tables.first if number == 1 else self.memory.two_tables.second
+
     def greedy(self, states: slice | Ints = slice(None)) -> Ints:
         return self.arrows[states] if self.learns_q else best_of(self.action_values(states))
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from tdtui.jobs import Job
 from tdtui.runs.forced import ForcedTransition, repeated
 from tdtui.runs.run import FOREVER, Run, Watch
+from tdtui.runs.step import Why
 from tdtui.session.document import Document
 
 
@@ -25,6 +26,12 @@ class RunGroup:
     @property
     def leader(self) -> Run:
         return self.runs[0]
+
+    @property
+    def shares_transitions(self) -> bool:
+        """Whether the last step was given to both runs, by the user or by a file."""
+        last = self.runs[-1].now.last
+        return len(self.runs) > 1 and last is not None and last.why is Why.RECORDED
 
     def count(self, run: Run) -> int:
         return run.steps if self.unit is Unit.STEP else run.episodes

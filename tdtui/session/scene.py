@@ -1,9 +1,10 @@
 """One run as it is shown in one frame. Each thing is worked out only if something shows it."""
 
 from functools import cached_property, lru_cache
-from itertools import takewhile
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from tdtui.exact.episodes import MeanEpisode
 from tdtui.exact.route import Ending, Route, greedy_route, worth
@@ -12,10 +13,12 @@ from tdtui.exact.truth import ExactAnswer, Target, target_of, why_no_target
 from tdtui.runs.carry import carried_over
 from tdtui.runs.run import Run
 from tdtui.runs.state import RunState
-from tdtui.runs.step import Step
+from tdtui.runs.step import DEFERRED, Step
+from tdtui.session.group import Unit
 from tdtui.session.session import Session
 from tdtui.session.view_state import Phase
 from tdtui.settings import Policy
+from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import is_same
 from tdtui.world.mdp import Flags, Ints
 from tdtui.world.model import World
@@ -23,7 +26,6 @@ from tdtui.world.model import World
 if TYPE_CHECKING:
     from tdtui.experiments.typical import Typical
 
-TRAIL = 12
 TYPICAL_STEPS = 1_000_000
 _PAST_ERRORS: WeakKeyDictionary[ExactAnswer, WeakKeyDictionary[RunState, float]] = WeakKeyDictionary()
 
@@ -31,6 +33,14 @@ _PAST_ERRORS: WeakKeyDictionary[ExactAnswer, WeakKeyDictionary[RunState, float]]
 @lru_cache(maxsize=2)
 def _in_world(now: RunState, world: World) -> RunState:
     return now if is_same(now.world, world) else carried_over(now, world)
+
+
+@lru_cache(maxsize=4)
+def _exact_route(truth: ExactAnswer, start: int, most_states: int) -> Route:
+    exact = truth.exact
+    return greedy_route(
+        mdp_of(exact.world), start, exact.arrows.take, np.nan_to_num(exact.values), most_states
+    )
 
 
 class Scene:
@@ -78,14 +88,21 @@ class Scene:
         return self.inspected
 
     @cached_property
-    def trail(self) -> set[int]:
-        latest = self.now.recent(TRAIL)[::-1]
-        return {
-            step.s
-            for step in takewhile(
-                lambda step: step.episode == latest[0].episode and step.world is self.world, latest
-            )
-        }
+    def updated(self) -> Step | None:
+        """The step whose update is shown. While SARSA waits for a′, that is the step before.
+
+        A second learner then shows that step too, so that the two can be compared.
+        """
+        step = self.step
+        if step is None or self.reveal or self.now.step < 2:
+            return step
+        runs = self.session.group.runs if self.session.group.unit is Unit.STEP else [self.run]
+        for now in (run.now for run in runs):
+            if now.last and now.last.is_waiting and now.step == step.number:
+                earlier = now.logged(step.number - 1)
+                if earlier.events & DEFERRED and earlier.has_update and earlier.world is now.world:
+                    return self.now.logged(earlier.number)
+        return step
 
     @property
     def is_rushing(self) -> bool:
@@ -102,7 +119,7 @@ class Scene:
     def why_no_target(self) -> str:
         return why_no_target(self._learner.settings)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self.session.runs.label(self.run)
 
@@ -121,18 +138,29 @@ class Scene:
         """None until it is solved, or if there is no target."""
         return self.session.solver.ask(Target.solve, self.target) if self.target else None
 
+    @property
+    def _longest_route(self) -> int:
+        return 200 if self.is_rushing else 2000
+
     @cached_property
     def route(self) -> Route:
         now = self.now
-        return greedy_route(now.mdp, now.start, now.greedy, now.V, 200 if self.is_rushing else 2000)
+        return greedy_route(now.mdp, now.start, now.greedy, now.V, self._longest_route)
 
-    @cached_property
-    def worth(self) -> MeanEpisode | None:
-        if self.route.ending is Ending.UNDECIDED or self.is_rushing:
+    @property
+    def exact_route(self) -> Route | None:
+        return _exact_route(self.truth, self.now.start, self._longest_route) if self.truth else None
+
+    def worth(self, route: Route) -> MeanEpisode | None:
+        """What `route` or `exact_route` comes to, once that is worked out."""
+        if route.ending is Ending.UNDECIDED or self.is_rushing:
             return None
+        now = self.now
+        arrows = now.greedy() if route is self.route or not self.truth else self.truth.exact.arrows
         # Greedy episodes are watched in a world with a lower time limit, which is no part of the answer.
-        now, world = self.now, self._learner.world
-        return self.session.solver.ask(worth, world, now.greedy().tobytes(), now.start, now.settings.gamma)
+        return self.session.solver.ask(
+            worth, self._learner.world, arrows.tobytes(), now.start, now.settings.gamma
+        )
 
     @cached_property
     def checkpoints(self) -> list[RunState]:

@@ -33,6 +33,7 @@ class Session:
         self.solver = BackgroundSolver(blocking)
         self.presenter: Presenter | None = None
         self.notice: Notice | None = None
+        self.drawn_view = "v"  # The screen tells it, since the `auto` view depends on its size.
         self.score = (0, 0)  # in the quiz: right, and asked
 
     @property

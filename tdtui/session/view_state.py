@@ -7,10 +7,14 @@ from tdtui.runs.forced import ForcedTransition
 from tdtui.runs.state import RunState
 from tdtui.runs.step import Step
 
+# In place of a view: Q where the cells are big enough for wedges, and V elsewhere.
+AUTO = "auto"
+
 
 class Panel(StrEnum):
     STEP = "step"
     CURVE = "curve"
+    VALUES = "values"
     ROUTE = "route"
     TRUTH = "truth"
     CELL = "cell"
@@ -40,7 +44,7 @@ class HeldStep:
 
 @dataclass(frozen=True)
 class ViewState:
-    view: str = "v"
+    view: str = AUTO
     panel: Panel = Panel.STEP
     selected: int | None = None  # read it through `Session.selected`
     manual: bool = False
@@ -48,4 +52,5 @@ class ViewState:
     editing: bool = False
     phases: bool = False
     quiz: bool = False
+    details: bool = False
     held: HeldStep | None = None  # read it through `Session.reveal`

@@ -7,9 +7,11 @@ import numpy as np
 
 from tdtui.errors import look_up
 from tdtui.exact.arrows import to_bits
+from tdtui.exact.route import Route
 from tdtui.runs.state import RunState
 from tdtui.session.scene import Scene
 from tdtui.session.session import Session
+from tdtui.session.view_state import AUTO
 from tdtui.world.edits import all_actions, is_arrow
 from tdtui.world.mdp import Flags, Floats, Ints
 
@@ -23,6 +25,7 @@ class Reading:
     visited: Flags  # the others are drawn as unvisited
     action_values: Floats | None = None
     wrong: Flags | None = None
+    untried: Ints | None = None  # a bit for each action that has not been taken there
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,15 @@ class View:
     per_action: bool = False
     needs_truth: bool = False
     is_offered: Callable[[RunState], bool] = lambda now: True  # by the key that goes through the views
-    # The greedy route is drawn only on the learnt greedy arrows.
-    shows_route: Callable[[Scene], bool] = lambda scene: True
+    route: Callable[[Scene], Route | None] = lambda scene: scene.route  # that its arrows give
+    shows_table: bool = False  # its numbers are what the algorithm learns
 
 
 def _learnt(scene: Scene, states: Ints) -> Reading:
     now = scene.now
-    return Reading(now.V[states], now.arrows[states], now.visits[states].sum(axis=1) > 0)
+    untried = to_bits(now.visits[states] == 0)
+    visited = untried != (1 << now.visits.shape[1]) - 1
+    return Reading(now.V[states], now.arrows[states], visited, untried=untried if now.learns_q else None)
 
 
 def _greedy(scene: Scene, states: Ints) -> Reading:
@@ -110,59 +115,79 @@ def _of_target(wording: str, ending_for_td0: str = "") -> Callable[[Scene], str]
     return title
 
 
-def _learns_q(scene: Scene) -> bool:
-    return scene.now.learns_q
+def _greedy_route(scene: Scene) -> Route | None:
+    """The arrows of TD(0) are those of π, which are not greedy."""
+    return scene.route if scene.now.learns_q else None
+
+
+def _no_route(scene: Scene) -> None:
+    return None
 
 
 VIEWS = {
     view.name: view
     for view in (
-        View("v", _either("V = max Q", "V, with π's arrows"), _learnt, shows_route=_learns_q),
+        View("v", _either("V = max Q", "V, with π's arrows"), _learnt, route=_greedy_route, shows_table=True),
         View(
             "lookahead",
             _either("V = max Q", "V, with greedy look-ahead arrows"),
             _greedy,
             is_offered=lambda now: not now.learns_q,
+            shows_table=True,
         ),
-        View("q", _either("Q values", "Look-ahead r + γV(s′) by action"), _per_action, per_action=True),
-        View("arrows", _either("Greedy arrows", "π's arrows"), _learnt, numbers=False, shows_route=_learns_q),
+        View(
+            "q",
+            _either("Q values", "Look-ahead r + γV(s′) by action"),
+            _per_action,
+            per_action=True,
+            shows_table=True,
+        ),
+        View(
+            "arrows",
+            _either("Greedy arrows", "π's arrows"),
+            _learnt,
+            numbers=False,
+            route=_greedy_route,
+            shows_table=True,
+        ),
         View(
             "traces",
             _either("Traces z, summed over actions", "Traces z"),
             _traces,
             is_offered=lambda now: now.settings.lambda_ > 0,
-            shows_route=lambda scene: False,
+            route=_no_route,
         ),
-        View("visits", lambda scene: "Visits", _visits, shows_route=_learns_q),
-        View("exact", _of_target("Exact: {}"), _exact, needs_truth=True, shows_route=lambda scene: False),
+        View("visits", lambda scene: "Visits", _visits, route=_greedy_route),
+        View(
+            "exact", _of_target("Exact: {}"), _exact, needs_truth=True, route=lambda scene: scene.exact_route
+        ),
         View(
             "error",
             _of_target("Error: V − {}", ", look-ahead arrows"),
             _error,
             needs_truth=True,
-            shows_route=_learns_q,
+            route=_greedy_route,
         ),
     )
 }
 
 
-def find_view(name: str) -> View:
-    return look_up(
-        {"values": "v", "policy": "arrows", "truth": "exact"}.get(name.lower(), name), VIEWS, "view"
-    )
+def view_name(typed: str) -> str:
+    name = {"values": "v", "policy": "arrows", "truth": "exact"}.get(typed.lower(), typed)
+    return look_up(name, {each: each for each in (*VIEWS, AUTO)}, "view")
 
 
 _OPTIMAL = View(
     "optimal",
     lambda scene: "The optimal policy, and V*" + ("" if scene.best else " (solving…)"),
     _optimal,
-    shows_route=lambda scene: False,
+    route=_no_route,
 )
-_DRAWN = View("drawn", lambda scene: "π, as drawn", _drawn, numbers=False, shows_route=lambda scene: False)
+_DRAWN = View("drawn", lambda scene: "π, as drawn", _drawn, numbers=False, route=_no_route)
 
 
-def view_of(session: Session) -> View:
-    """The editor has views of its own."""
+def view_of(session: Session, default: str = "v") -> View:
+    """`default` stands in for a view that the user has not chosen. The editor has views of its own."""
     if not session.shown.editing:
-        return VIEWS[session.shown.view]
+        return VIEWS[default if session.shown.view == AUTO else session.shown.view]
     return _DRAWN if is_arrow(session.shown_world, session.document.brush) else _OPTIMAL

@@ -13,7 +13,8 @@ from textual.filter import LineFilter
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
-from tdtui.drawing.theme import Theme, palette_for
+from tdtui.drawing.palette import palette_for
+from tdtui.drawing.theme import Theme
 from tdtui.runs.run import Compile, Run
 from tdtui.session.document import stamp_of
 from tdtui.session.session import Session

@@ -1,6 +1,5 @@
 """The widget that shows a frame, and turns the mouse into keys and commands."""
 
-from rich.segment import Segment
 from textual import events
 from textual.geometry import Region
 from textual.message import Message
@@ -9,7 +8,8 @@ from textual.widget import Widget
 
 from tdtui.drawing.frame import Frame, draw_frame
 from tdtui.drawing.grid.geometry import Viewport
-from tdtui.drawing.lines import Line
+from tdtui.drawing.grid.scale import SteadyScale
+from tdtui.drawing.lines import Line, merged
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.ui import keys
@@ -37,6 +37,7 @@ class Board(Widget):
         self.theme = theme
         self.frame: Frame | None = None
         self._viewports = (Viewport(), Viewport())
+        self._steady = SteadyScale()
         self._stroke: Position | None = None
         self._lines: list[Line] = []
         self._strips: list[Strip] = []
@@ -47,17 +48,18 @@ class Board(Widget):
         if not width or not height:
             return
         self.frame = draw_frame(
-            self.session, width, height, self.theme, self._viewports, keys.hints(self.session)
+            self.session, width, height, self.theme, self._viewports, keys.hints(self.session), self._steady
         )
+        self.session.drawn_view = self.frame.view.name
         lines = self.frame.lines()
         if len(lines) != len(self._lines):
             self._lines, self._strips = [[]] * height, [Strip([])] * height
         changed = [y for y in range(height) if lines[y] != self._lines[y]]
         for y in changed:
-            self._strips[y] = Strip(lines[y] if len(lines[y]) < 60 else Segment.simplify(lines[y]), width)
+            self._strips[y] = Strip(merged(lines[y]), width)
         self._lines = lines
         if changed:
-            self.refresh(Region(0, changed[0], width, changed[-1] - changed[0] + 1))
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # The board has no border, padding or tint, so Textual's cache of styled lines would be pure cost.

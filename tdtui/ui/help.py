@@ -8,21 +8,39 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from tdtui.drawing.lines import Line, wrap
-from tdtui.drawing.theme import Foreground, Theme
+from tdtui.drawing.palette import Foreground
+from tdtui.drawing.theme import Theme
 from tdtui.teaching.commands import COMMANDS
 from tdtui.ui.dialog import Dialog, as_text
 from tdtui.ui.keys import GROUPS
 
 WIDTH = 74
-_SIGNS = (
-    ("●", "the agent; s and s′ are the two ends of the last step, • its trail"),
-    ("↑→", "the greedy actions, all of them if they tie; for TD(0), π's"),
-    ("┼ ├ └", "a tie in a small cell: a spoke for each action; ✳ with diagonals"),
-    ("⇒", "the greedy route from the start"),
-    ("· (0.5)", "never visited, with its initial value"),
-    ("r=-100", "a reward, never a learnt value"),
-    ("✗", "where the agent fell; in the error view, a wrong arrow"),
-)
+# In the words of someone who has never seen the app.
+FIRST_KEYS = {
+    "space": "take one step, and see its update",
+    "b": "go one step back",
+    "e": "finish this episode",
+    "p": "play, or pause; + and - change the speed",
+    "f": "fast-forward, or stop",
+    "v": "change what the cells show",
+    "arrows": "pick a cell, and see all its numbers",
+    "a": "choose the algorithm",
+    "w": "choose the world",
+    "q": "quit",
+}
+_SIGNS = {
+    "●": "the agent, in blue. It has just arrived: this is s′",
+    "Q↓ -0.5": "in amber, the value that the last step updated, and its action",
+    "↑ →": "the best actions so far; for TD(0), π's. Faint ones are not tried yet",
+    "━━▶": "the greedy route from the start, once it reaches an end",
+    "colours": "green is above 0, and purple is below 0",
+    "(0.5)": "not tried yet, so it still has its initial value",
+    "~": "almost 0. Pick the cell to see its digits",
+    "r = -100": "a reward, never a learnt value",
+    "┼ ├ └ ✳": "a tie in a small cell: a spoke for each action",
+    "✗": "where the agent fell; in the error view, a wrong arrow",
+    "◆": "also updated in this step, by planning, a trace or a return",
+}
 
 
 def help_lines(theme: Theme) -> list[Line]:
@@ -42,8 +60,9 @@ def help_lines(theme: Theme) -> list[Line]:
         for title, keys in sorted(GROUPS.items(), key=lambda group: group[0].startswith("In "))
     )
     return [
+        *section("Start with these keys", list(FIRST_KEYS.items()), 9),
+        *section("In the grid", list(_SIGNS.items()), 9),
         *(line for group in groups for line in group),
-        *section("In the grid", list(_SIGNS), 9),
         *section("Commands, after :", [(command.usage, command.help) for command in COMMANDS.values()], 22),
     ]
 
@@ -54,5 +73,7 @@ class Help(Dialog):
 
     def compose(self) -> ComposeResult:
         yield self.box(
-            "Help", "arrows scroll, esc closes", VerticalScroll(Static(as_text(help_lines(self.theme))))
+            "Help",
+            "arrows scroll to all keys and commands, esc closes",
+            VerticalScroll(Static(as_text(help_lines(self.theme)))),
         )

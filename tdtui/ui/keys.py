@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from tdtui.drawing.bars import Hint
 from tdtui.drawing.panels.welcome import BRUSH_KEYS
@@ -22,7 +23,7 @@ class Key:
     rank: int | None = None  # in the footer
     when: Condition = lambda session: True
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return self.keys.split(",")
 
@@ -239,6 +240,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
     "Look": (
         Key("v", "v", "view", "next view", "view", 7),
         Key("t", "t", "truth", "the error, then the exact values", "truth", 11),
+        Key("x", "x", "details", "more about each step, or less", "details"),
         Key("tab", "tab", "panel", "next panel", "panel"),
         Key("y", "y", "typical", "was this run typical? 100 other seeds", "typical"),
         Key("o", "o", "route", "the greedy route, explained", "panel route"),
@@ -293,8 +295,13 @@ GROUPS: dict[str, tuple[Key, ...]] = {
 KEYS = [key for group in GROUPS.values() for key in group]
 
 
+@cache
+def _keys_named(name: str) -> list[Key]:
+    return [key for key in KEYS if name in key.names]
+
+
 def key_for(name: str, session: Session) -> Key | None:
-    return next((key for key in KEYS if name in key.names and key.when(session)), None)
+    return next((key for key in _keys_named(name) if key.when(session)), None)
 
 
 def hints(session: Session) -> list[Hint]:

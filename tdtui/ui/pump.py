@@ -72,5 +72,5 @@ class Pump:
             if not worked or (self.session.work.pace.rate < 1e4 and self.session.work.job is None):
                 await asyncio.sleep(FRAME_S / 3)
             else:
-                # A compiled loop is loaded by a Python thread, which needs its turn at the interpreter.
-                await asyncio.sleep(0.001 if is_compiling() else 0)
+                # The compiler, and the thread that loads its result, need their turn on a machine with one core.
+                await asyncio.sleep(0.003 if is_compiling() else 0)

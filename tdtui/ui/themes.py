@@ -6,24 +6,25 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme as TextualTheme
 
-from tdtui.drawing.theme import DARK, LIGHT, Background, Foreground, Palette, ascii_of
+from tdtui.drawing.palette import DARK, LIGHT, Background, Foreground, Palette
+from tdtui.drawing.theme import ascii_of
 
 
 def _theme(palette: Palette) -> TextualTheme:
-    front, back = palette.foregrounds, palette.backgrounds
+    colours = palette.named
     return TextualTheme(
         "tdtui-light" if palette.is_light else "tdtui-dark",
-        primary=front[Foreground.S2],
-        accent=front[Foreground.KEY],
-        error=front[Foreground.BAD],
-        foreground=front[Foreground.TEXT],
-        background=back[Background.PAGE],
-        surface=back[Background.BAR],
-        panel=back[Background.BAR],
+        primary=colours[Foreground.S2],
+        accent=colours[Foreground.KEY],
+        error=colours[Foreground.BAD],
+        foreground=colours[Foreground.TEXT],
+        background=colours[Background.PAGE],
+        surface=colours[Background.BAR],
+        panel=colours[Background.BAR],
         dark=not palette.is_light,
         variables={
-            "block-cursor-foreground": palette.on_bright,
-            "block-cursor-background": back[Background.AGENT],
+            "block-cursor-foreground": colours[Foreground.ON_AGENT],
+            "block-cursor-background": colours[Background.AGENT],
         },
     )
 

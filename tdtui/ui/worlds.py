@@ -14,7 +14,8 @@ from textual.widgets import Input, OptionList, Static
 from tdtui.bundled import bundled_names
 from tdtui.drawing.export.printout import preview
 from tdtui.drawing.lines import wrap
-from tdtui.drawing.theme import Foreground, Theme
+from tdtui.drawing.palette import Foreground
+from tdtui.drawing.theme import Theme
 from tdtui.errors import TdtuiError
 from tdtui.ui.dialog import Dialog, as_text, at_once
 from tdtui.world.load import load_world, split_flags

@@ -48,7 +48,7 @@ def listen(terminal, duration):
         frames += [
             (perf_counter(), int(found.replace(b",", b""))) for found in STEP.findall(terminal.read(0.002))
         ]
-    terminal.output = b""
+        terminal.output = b""
     return frames
 
 

@@ -1,4 +1,5 @@
-import numpy as np
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,12 +7,12 @@ from hypothesis import strategies as st
 from tdtui import Run, bundled_names
 from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
-from tdtui.drawing.grid.heat import heat_of
 from tdtui.drawing.lines import text_of, width_of
-from tdtui.drawing.theme import DARK, Theme
+from tdtui.drawing.palette import DARK
+from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.session.view_state import Panel
-from tdtui.session.views import VIEWS, Reading
+from tdtui.session.views import VIEWS
 from tdtui.teaching import commands
 from tests.methods import METHODS
 from tests.worlds import worlds
@@ -26,18 +27,26 @@ def test_every_world_is_whole_at_80x24_and_grows_with_the_terminal(name):
     session = Session([Run(name).learn(steps=300)])
     small, large = frame_of(session, 80, 24), frame_of(session, 200, 60)
     assert small.layout.geometry.is_whole
-    assert small.layout.geometry.has_numbers
-    assert "δ =" in "".join(map(text_of, small.lines()))
-    assert large.layout.geometry.cell_height > small.layout.geometry.cell_height
+    assert small.layout.geometry.tile.height > 1 or name == "four-rooms"
+    assert re.search("δ [=≈]", "".join(map(text_of, small.lines())))
+    assert large.layout.geometry.size > small.layout.geometry.size
 
 
 @given(
     st.one_of(worlds(), st.sampled_from(bundled_names())),
     st.sampled_from(METHODS),
     st.sampled_from(
-        ["step 0", "step 60", "step 40; compare seed 1", "step 9; evaluate; step", "manual; step 3"]
+        [
+            "step 0",
+            "step 60",
+            "step 200; phase; phase; phase",
+            "step 7; details; play",
+            "step 40; compare seed 1",
+            "step 9; evaluate; step",
+            "manual; step 3",
+        ]
     ),
-    st.sampled_from(list(VIEWS)),
+    st.sampled_from([*VIEWS, "auto"]),
     st.sampled_from(list(Panel)),
     st.tuples(st.integers(20, 200), st.integers(5, 60)),
     st.sampled_from([Theme(), Theme(None), Theme(DARK, ascii=True)]),
@@ -51,10 +60,3 @@ def test_any_screen_fills_its_terminal_exactly(world, method, text, view, panel,
     assert [width_of(line) for line in lines] == [size[0]] * size[1]
     assert all(segment.style is not None for line in lines for segment in line)
     assert not theme.ascii or all(text_of(line).isascii() for line in lines)
-
-
-def test_one_outlier_does_not_wash_out_the_colours():
-    values = np.array([-100, *np.linspace(0, 1, 12)])
-    heat = heat_of([Reading(values, values, np.ones(13, bool))])
-    assert len(set(heat.levels(values[1:]))) == 12
-    assert text_of(heat.legend(Theme())).startswith("≤0")

@@ -46,7 +46,7 @@ async def test_driving_by_keys_and_mouse():
 async def test_kings_moves_are_on_the_keypad_and_sarsa_waits():
     async with open_app("windy-king") as app:
         await app.press("m", "9")
-        assert "↗ up-right (by hand)" in app.text()
+        assert "↗ up-right" in app.text()
         assert "waits for a′" in app.text()
         await app.press("3")
         assert "-0.5 ← 0 + 0.5" in " ".join(app.text().split())
@@ -78,19 +78,19 @@ async def test_the_truth_is_named_and_wrong_arrows_are_marked():
 
 async def test_the_route_is_drawn_and_a_loop_is_explained():
     async with open_app(do="move up") as app:
-        assert "route loops at (3, 0)" in app.text()
         await app.press("o")
+        assert "route loops at (3, 0)" in app.text()
         assert "only as fresh as its last update" in " ".join(app.text().split())
         await app.do("episode 500")
         assert "route 13 steps, return -13" in app.text()
-        assert all("⇒" in app.cell(2, col) for col in range(11))
+        assert all(app.cell_data(2, col).is_on_route for col in range(11))
         await app.press("l", "escape", "e")
         assert "learning off" in app.lines()[0]
         assert "step 13" in app.lines()[0]
 
 
 async def test_the_other_algorithms_target_is_shown():
-    async with open_app(do="place 2 1; move down; place 2 0; move right") as app:
+    async with open_app(do="place 2 1; move down; place 2 0; move right; details") as app:
         assert "SARSA's target: -1 with a greedy a′, -51 if it explored ↓." in app.text()
 
 
@@ -99,6 +99,7 @@ async def test_two_learners_fit_the_cliff_at_80x24():
         await app.press("c", "enter", "k")
         await app.do("step 300")
         assert app.text().count("route") == 2
+        await app.press("tab")
         assert "Return per episode" in app.text()
         assert "-13" in app.cell(3, 0, learner=0)
         assert "-13" not in app.cell(3, 0, learner=1)
@@ -129,8 +130,7 @@ async def test_learners_keep_their_names_and_targets_side_by_side():
 
 async def test_a_long_runs_curve_keeps_its_beginning():
     async with open_app(do="episode 50000; panel curve") as app:
-        assert "log scale, episode 50,000" in app.text()
-        assert app.lines()[-2].split()[0] == "1"
+        assert app.lines()[-2].split() == ["1", "10", "100", "1,000", "10k", "episode", "(log)"]
 
 
 async def test_a_values_history_jumps_where_the_update_was():

@@ -116,7 +116,7 @@ async def test_loading_points_out_what_will_puzzle():
 async def test_taxi_shows_its_walls_and_its_slice():
     async with open_app("gym:Taxi-v4") as app:
         assert "passenger at" in app.text()
-        assert "┃" in app.cell(*divmod(app.run.now.agent // 25 * 25 + 1, 5))
+        assert "║" in app.cell(*divmod(app.run.now.agent // 25 * 25 + 1, 5))
         row, col = next(
             app.run.world.position(s)
             for s in range(500)

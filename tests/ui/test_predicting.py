@@ -10,12 +10,12 @@ AT_THE_EDGE = {"algorithm": "sarsa", "do": "step 2079; quiz"}
 
 async def test_phases_give_nothing_away_early():
     async with open_app(algorithm="sarsa", size=(120, 36), do="step 2079; view q; phases") as app:
-        secrets = ["s′ = (2, 1)", "target -51.25", "-30.6"]
+        secrets = ["Q(s′,·) at (2, 1)", "target -51.25", "-30.6"]
         for shown, line in enumerate(["> if a is None", "> s2, r,", "> target =", "> Q[s, a] +="]):
             await app.press("space")
             assert line in app.text()
             assert [secret in app.text() for secret in secrets] == [index < shown for index in range(3)]
-            assert ("●" in app.cell(2, 1), "a′ = ↓" in app.text()) == (shown > 0, shown > 1)
+            assert (app.cell_data(2, 1).has_agent, "a′ = ↓" in app.text()) == (shown > 0, shown > 1)
         same_run(app.run, Run("cliff", "sarsa").learn(steps=2080))
         await app.press("space", "space", "b")
         assert "Step 2,081: choose" in app.text()

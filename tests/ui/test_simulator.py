@@ -18,26 +18,33 @@ async def test_the_first_screen_says_what_this_is_and_what_to_press():
             "q quit",
         ):
             assert words in app.text()
-        assert (app.cell(0, 0), app.cell(3, 0), app.cell(3, 11)) == ("·", "· S ●", "GOAL r=-1")
+        assert (app.cell(0, 0), app.cell(3, 0), app.cell(3, 11)) == ("", "●", "GOAL r=-1")
 
 
 async def test_a_step_is_explained_with_its_own_numbers():
     async with open_app(do="move up; move down") as app:
         await app.do("move up")
         text = " ".join(app.text().split())
-        assert "From s = (3, 0) chose ↑ up (by hand), got r = -1, reached s′ = (2, 0)" in text
+        for words in (
+            "Q(s,·) at (3, 0)",
+            "↑ up",
+            "by hand",
+            "r = -1",
+            "Q(s′,·) at (2, 0)",
+            "target -1 ",
+            "δ = -0.5",
+        ):
+            assert words in text
         assert "Q(s,a) ← Q(s,a) + α [ r + γ · max Q(s′,·) − Q(s,a) ]" in text
         assert "-0.75 ← -0.5 + 0.5 [ -1 + 1 · 0 − (-0.5) ]" in text
-        assert "target -1 " in text
-        assert "δ = -0.5, -0.5 → -0.75" in text
-        assert app.cell(2, 0) == "←↑→ 0 s′ ●"
+        assert (app.cell(3, 0), app.cell(2, 0)) == ("S Q↑ -0.75", "● ←↑→ 0")
 
 
 async def test_space_steps_and_e_finishes_the_episode():
     async with open_app() as app:
         await app.press("space", "pagedown")
         assert "Step 2 " in app.text()
-        assert "(tie)" in app.text()
+        assert " tie " in app.text()
         await app.press("e")
         assert "Terminal: the episode ends" in app.text()
         same_run(app.run, Run("cliff").learn(episodes=1))
@@ -48,9 +55,9 @@ async def test_space_steps_and_e_finishes_the_episode():
     [
         ("cliff", "move right", "Fell off the cliff: back to the start, in the same episode."),
         ("cliff", "move left", "Bumped"),
-        ("cliff", "until explore", "(exploring)"),
+        ("cliff", "until explore", " exploring "),
         ("windy", "place 3 6; move right", "Wind pushed ↑ 2."),
-        ("windy", "step", "Now bound to a′ ="),
+        ("cliff", "algorithm sarsa; step; view v", "Now bound to a′ ="),
         ("frozen-lake", "move right slip down", "Slipped ↓ down"),
         ("teleports", "place 0 1; move up", "Teleported."),
         ("teleports", "episode", "Time limit"),
@@ -74,34 +81,34 @@ async def test_play_keeps_time_and_fast_forward_spreads_values():
         assert "fast max" in app.text()
         await app.press("f")
         assert "paused" in app.text()
-        assert app.cell(3, 0).startswith("⇑ -13")
+        assert (app.cell_data(3, 0).number, app.cell_data(3, 0).arrows) == (-13, {"up"})
         same_run(app.run, Run("cliff").learn(steps=app.run.steps))
 
 
 async def test_views():
-    async with open_app(do="move up; move down; move right; place 0 0") as app:
-        assert app.cell(3, 0).startswith("←⇓ 0")
+    async with open_app(do="move up; move down; move right; place 0 0; move up") as app:
+        assert (app.cell_data(3, 0).number, app.cell_data(3, 0).arrows) == (0, {"left", "down"})
         await app.press("v")
-        assert app.cell(3, 0).replace("s", "") == "↑-0.5 → -50 ↓ 0 ← 0"
+        assert app.cell_data(3, 0).action_values == {"up": -0.5, "right": -50, "down": 0, "left": 0}
         await app.press("v")
-        assert "0" not in app.cell(3, 0)
+        assert app.cell(3, 0) == "S ←↓"
         await app.press("v")
         assert "Visits" in app.text()
-        assert " 2 " in app.cell(3, 0)
+        assert app.cell_data(3, 0).number == 2
 
 
 async def test_q_values_sit_in_compass_positions_where_there_is_room():
     async with open_app(size=(200, 60), do="move up; move down; move right; place 0 0; view q") as app:
-        assert app.cell(3, 0).split()[-5:] == ["-0.5", "0", "┐", "-50", "0"]
+        assert app.cell(3, 0).split() == ["S", "-0.5", "(0)", "┐", "-50.0", "(0)"]
 
 
 async def test_td0_shows_pi_and_a_labelled_look_ahead():
     async with open_app("random-walk", do="move right; move right; move right; place 0 1") as app:
         assert "π's arrows" in app.text()
-        assert app.cell(0, 4).split()[:4] == ["D", "←", "0.5", "→"]
+        assert app.cell(0, 4) == "D ← → 0.50"
         await app.press("v")
         assert "greedy look-ahead" in app.text()
-        assert "←" not in app.cell(0, 4)
+        assert app.cell_data(0, 4).arrows == {"right"}
 
 
 async def test_small_values_are_not_shown_as_zero():
@@ -110,7 +117,7 @@ async def test_small_values_are_not_shown_as_zero():
 
 
 async def test_a_big_terminal_adds_code_recent_steps_and_the_curve():
-    async with open_app(size=(120, 36), do="episode 20") as app:
+    async with open_app(size=(200, 60), do="episode 20") as app:
         for words in (
             "> Q[s, a] += alpha",
             "terminated, truncated, _ = env.step(a)",
@@ -120,7 +127,7 @@ async def test_a_big_terminal_adds_code_recent_steps_and_the_curve():
             assert words in app.text()
         before = app.text()
         await app.resize(30, 9)
-        await app.resize(120, 36)
+        await app.resize(200, 60)
         assert app.text() == before
 
 
@@ -171,7 +178,7 @@ async def test_settings_change_in_mid_run_and_bad_ones_are_refused():
 async def test_help_palette_and_mouse():
     async with open_app(size=(100, 40)) as app:
         await app.press("question_mark")
-        assert "fast-forward or stop" in app.text()
+        assert "fast-forward, or stop" in app.text()
         await app.press("escape", "escape")
         assert app.app.is_running
         await app.click_text("space step")
@@ -196,11 +203,11 @@ async def test_no_color_and_the_light_theme(monkeypatch):
         return {segment.style.bgcolor for line in app.app.board.frame.lines() for segment in line}
 
     async with open_app(do="step 500") as app:
-        dark, text = colours(app), app.cell(0, 0)
+        dark, text = colours(app), app.cell(0, 1)
         await app.press("d")
         assert not dark & colours(app)
     monkeypatch.setenv("NO_COLOR", "1")
     async with open_app(do="step 500") as app:
-        assert (colours(app), app.cell(0, 0)) == ({None}, text)
+        assert (colours(app), app.cell(0, 1)) == ({None}, text)
         await app.press("w")
         assert "four-rooms" in app.text()

@@ -81,7 +81,7 @@ def test_taxi_is_drawn_where_the_env_has_it():
 async def test_any_other_env_with_p_is_a_table_of_states():
     np.testing.assert_allclose(solve(Chain(), gamma=0.5).V, [[0.25, 0.5, 1, np.nan]])
     async with open_app(Chain(), do="episode 200; view q; inspect 2") as app:
-        assert "¹ 0.950" in app.cell(0, 1)
+        assert "¹ 0.95" in app.cell(0, 1)
         assert "Cell #2" in app.text()
 
 

@@ -4,11 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.drawing.grid.geometry import Viewport, geometry_of
-from tdtui.drawing.grid.grid import draw_grid, draw_legend, shared_heat
+from tdtui.drawing.grid.contents import Grid
+from tdtui.drawing.grid.geometry import Geometry, Needs, Viewport, geometry_of
+from tdtui.drawing.grid.grid import draw_grid, scale_for
+from tdtui.drawing.grid.legend import draw_legend
+from tdtui.drawing.grid.scale import Scale
+from tdtui.drawing.grid.tile import Form, Tile
 from tdtui.drawing.lines import Line, wrap
+from tdtui.drawing.palette import Foreground
 from tdtui.drawing.panels.panels import PANELS
-from tdtui.drawing.theme import Foreground, Theme
+from tdtui.drawing.theme import Theme
 from tdtui.exact.checkup import some_cells
 from tdtui.exact.solver import Solution
 from tdtui.number_format import formatted
@@ -17,10 +22,13 @@ from tdtui.runs.run import Compile, Run
 from tdtui.session.scene import Scene, scenes
 from tdtui.session.session import Session
 from tdtui.session.view_state import Panel
-from tdtui.session.views import VIEWS, Reading, View
+from tdtui.session.views import VIEWS, Reading, View, view_of
 from tdtui.settings import find_setting
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
+
+# A printed grid has no inspector to give the rest of the digits.
+PRINTED_DIGITS = 3
 
 
 def bare_scene(world: World) -> Scene:
@@ -28,27 +36,42 @@ def bare_scene(world: World) -> Scene:
     return Scene(session, session.run, shows_agent=False)
 
 
+def _grid(
+    scene: Scene, view: View, geometry: Geometry, viewport: Viewport, scale: Scale, theme: Theme
+) -> Grid:
+    states = viewport.states(scene.world, geometry)
+    return Grid(scene, view, states, view.read(scene, states), scale, geometry.tile, theme)
+
+
 def whole_grid(scene: Scene, view: View, width: int, theme: Theme) -> list[Line]:
     """Every row and column. A world too wide for numbers is printed in bands of columns."""
     world = scene.world
     rows, columns = world.shown_shape
-    height = world.most_actions if view.per_action else 2 if rows <= 20 else 1
-    geometry = geometry_of(world, view.per_action, max(width, 6 * columns + 5), rows * height + 2)
-    heat = shared_heat([scene], view)
-    band = max((width - geometry.left) // geometry.cell_width, 1)
+    tile = Tile(8, 2) if rows <= 20 else Tile(10, 1)
+    if view.per_action:
+        tile = Tile(10, world.most_actions, Form.LIST)
+    left = len(str(rows - 1)) + (3 if view.per_action else 1)
+    if 7 <= (width - left) // columns < tile.width and tile.height > 1:
+        tile = replace(tile, width=(width - left) // columns)
+    geometry = Geometry(tile, rows, columns, True, left, 1)
     top = world.slice_top(world.position(scene.in_view)[0])
-    lines = []
+    states = Viewport(top).states(world, geometry)
+    scale = scale_for([(view.read(scene, states), world.acts[states])], tile.number_room, PRINTED_DIGITS)
+    band, lines, cells, grids = max((width - left) // tile.width, 1), [], [], []
     for first in range(0, columns, band):
-        part = replace(geometry, rows=rows, columns=min(band, columns - first))
-        lines += draw_grid(scene, view, heat, part, Viewport(top, first), theme)
-    return [*lines, draw_legend([scene], view, heat, geometry, width, theme)]
+        part = replace(geometry, columns=min(band, columns - first))
+        grids.append(_grid(scene, view, part, Viewport(top, first), scale, theme))
+        drawn = draw_grid(grids[-1], part)
+        lines += drawn.lines
+        cells += drawn.distinct
+    return [*lines, draw_legend(grids[:1], cells, geometry, width)]
 
 
 def preview(world: World, width: int, height: int, theme: Theme) -> list[Line]:
     about = [[theme(world.name, Foreground.STRONG)], *wrap([theme(world.description, Foreground.DIM)], width)]
-    scene, view = bare_scene(world), VIEWS["arrows"]
-    geometry = geometry_of(world, False, width, height - len(about))
-    return [*about, *draw_grid(scene, view, shared_heat([scene], view), geometry, Viewport(), theme)]
+    geometry = geometry_of(Needs(world), width, height - len(about))
+    grid = _grid(bare_scene(world), VIEWS["arrows"], geometry, Viewport(), Scale(None), theme)
+    return [*about, *draw_grid(grid, geometry).lines]
 
 
 def report(session: Session, width: int, theme: Theme) -> list[Line]:
@@ -63,10 +86,10 @@ def report(session: Session, width: int, theme: Theme) -> list[Line]:
             [theme(f"{scene.world.name}: {settings.label}", Foreground.STRONG), theme(f", {values}")]
         )
         lines.append([theme(f"{counted(run.episodes, 'episode')} finished in {counted(run.steps, 'step')}")])
-        lines += whole_grid(scene, VIEWS[session.shown.view], width, theme)
+        lines += whole_grid(scene, view_of(session), width, theme)
     panel = session.shown.panel
     if panel is not Panel.STEP or (session.notice and session.run.steps):
-        height = 14 if panel in (Panel.CURVE, Panel.TRUTH) else 9 * len(shown)
+        height = 14 if panel in (Panel.CURVE, Panel.TRUTH, Panel.VALUES) else 9 * len(shown)
         title, drawn = PANELS[panel](shown, min(width, 100), height, theme)
         lines += [[], [theme(title, Foreground.STRONG)], *drawn]
     if session.notice:
@@ -94,7 +117,9 @@ def solution_report(
             solution.values[states], solution.arrows[states], np.ones(len(states), bool), action_values
         )
 
-    view = replace(VIEWS["exact"], title=lambda scene: what, read=read, per_action=per_action)
+    view = replace(
+        VIEWS["exact"], title=lambda scene: what, read=read, per_action=per_action, route=lambda scene: None
+    )
     start = world.place(world.starts[0]) if len(world.starts) == 1 else "a random start"
     with np.errstate(invalid="ignore"):
         value, following = (

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.drawing.lines import Line, wrap
-from tdtui.drawing.plot import Series, draw_plot, key_of, smoothed
-from tdtui.drawing.theme import Foreground, Theme
+from tdtui.drawing.palette import Foreground
+from tdtui.drawing.plot import Series, draw_plot, smoothed
+from tdtui.drawing.theme import Theme
 from tdtui.experiments.experiment import METRICS, Result
 from tdtui.experiments.tally import Estimate
 from tdtui.number_format import formatted
@@ -77,14 +78,13 @@ def draw_summary(results: Sequence[Result], chart: Chart, width: int, theme: The
         "Means per episode, with 95% confidence intervals over runs. Late is the last fifth of the episodes."
     )
     series = [each for each, _ in chart.lines]
-    plot = draw_plot(series, chart.x_name, width, 16, theme, has_key=False)
+    plot = draw_plot(series, chart.x_name, width, max(16, len(series) + 1), theme)
     return [
         *table,
         *wrap([theme(note, Foreground.DIM)], width),
         [],
         [theme(chart.title, Foreground.STRONG)],
         *plot,
-        *wrap(key_of(series, theme), width),
     ]
 
 

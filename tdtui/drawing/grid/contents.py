@@ -1,21 +1,37 @@
-"""Deciding what each cell on screen shows."""
+"""Deciding what each cell on screen shows of the world and of the view's values."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
-from tdtui.drawing.grid.content import CellContent
-from tdtui.drawing.grid.heat import Heat
-from tdtui.drawing.grid.marks import marks
-from tdtui.drawing.theme import Background, Theme
+from tdtui.drawing.grid.content import PLACES, CellContent, Entry
+from tdtui.drawing.grid.scale import TOO_SMALL, Scale
+from tdtui.drawing.grid.tile import Form, Tile
+from tdtui.drawing.palette import Background, Blend, Paint
+from tdtui.drawing.theme import Theme
+from tdtui.number_format import fitted
 from tdtui.session.scene import Scene
-from tdtui.session.views import View
+from tdtui.session.views import Reading, View
 from tdtui.world.actions import EXIT, Action
 from tdtui.world.cells import Cell, Kind, is_built_in
 from tdtui.world.mdp import Ints
 
 _NAMES = {Kind.GOAL: "GOAL", Kind.HOLE: "HOLE", Kind.CLIFF: "CLIFF", Kind.TERMINAL: "END"}
+GAUGE = "▁▂▃▄▅▆▇"
+
+
+class Grid(NamedTuple):
+    """One learner's grid, ready to be drawn."""
+
+    scene: Scene
+    view: View
+    states: Ints  # on screen, in reading order
+    reading: Reading
+    scale: Scale
+    tile: Tile
+    theme: Theme
 
 
 def _tag(cell: Cell) -> str:
@@ -29,22 +45,18 @@ def _tag(cell: Cell) -> str:
     return own
 
 
-def _fixture(cell: Cell, theme: Theme) -> CellContent:
+def _fixture(cell: Cell) -> CellContent:
     if cell.kind is Kind.WALL:
-        return CellContent(
-            Background.WALL, is_fixture=True, texture="▒" if theme.palette is None or theme.ascii else "░"
-        )
+        return CellContent(Background.WALL, is_fixture=True, texture="▒")
     if cell.kind is Kind.FLOOR:
-        return CellContent(Background.PORTAL, is_fixture=True, name=_tag(cell), reward=cell.reward)
-    background = Background.LOSS
+        return CellContent(Background.PORTAL, is_fixture=True, tag=_tag(cell), reward=cell.reward)
+    paint = Background.LOSS
     if cell.kind is Kind.GOAL or (cell.kind is Kind.TERMINAL and (cell.reward or 0) > 0):
-        background = Background.GAIN
+        paint = Background.GAIN
     elif cell.kind is Kind.TERMINAL and not cell.reward:
-        background = Background.BAR
-    texture = "▼" if cell.kind is Kind.CLIFF else ""
-    return CellContent(
-        background, is_fixture=True, name=cell.label or _NAMES[cell.kind], reward=cell.reward, texture=texture
-    )
+        paint = Background.PORTAL
+    name, texture = cell.label or _NAMES[cell.kind], "▽" if cell.kind is Kind.CLIFF else ""
+    return CellContent(paint, is_fixture=True, tag=name, reward=cell.reward, texture=texture)
 
 
 @lru_cache(maxsize=2048)
@@ -54,81 +66,127 @@ def _arrows(actions: tuple[Action, ...], bits: int) -> str:
     return "".join(action.arrow for action in sorted(chosen, key=lambda action: (action.across, action.down)))
 
 
-def contents_of(
-    scene: Scene, view: View, heat: Heat, states: Ints, has_numbers: bool, theme: Theme
-) -> list[CellContent]:
-    world, reading = scene.world, view.read(scene, states)
-    backgrounds = np.where(reading.visited, heat.levels(reading.values), Background.UNVISITED)
-    row, col = np.divmod(states, world.shape[1])
+def initial_text(value: float, room: int) -> str:
+    text = f"({fitted(value, room - 2)})"
+    return text if len(text) <= room and text[1] not in "<>" else "·"
+
+
+def _numbers(grid: Grid) -> list[str]:
+    number_format, reading = grid.scale.format, grid.reading
+    if number_format is None or not grid.view.numbers:
+        return [""] * len(grid.states)
+    return [
+        number_format.text(value)
+        if is_visited
+        else initial_text(value, grid.tile.number_room)
+        if value
+        else ""
+        for value, is_visited in zip(reading.values.tolist(), reading.visited.tolist(), strict=True)
+    ]
+
+
+def _gauge(scale: Scale, heat: int) -> str:
+    lowest, highest = scale.heats(np.array([scale.low, scale.high])).tolist()
+    return GAUGE[round((heat - lowest) * (len(GAUGE) - 1) / (highest - lowest))] if highest > lowest else ""
+
+
+def entries_of(grid: Grid, index: int) -> tuple[Entry, ...]:
+    """For the cell at this place on screen. An exit's one action is shown as a plain value."""
+    reading, number_format = grid.reading, grid.scale.format
+    actions = grid.scene.world.actions(int(grid.states[index]))
+    if reading.action_values is None or actions in ((), (EXIT,)):
+        return ()
+    values, best = reading.action_values[index, : len(actions)], int(reading.arrows[index])
+    untried = 0 if reading.untried is None else int(reading.untried[index])
+    entries = []
+    for a, (value, heat) in enumerate(zip(values.tolist(), grid.scale.heats(values).tolist(), strict=True)):
+        arrow, is_best, is_tried = actions[a].arrow, bool(best >> a & 1), not untried >> a & 1
+        paint: Paint = heat if is_tried else Background.UNVISITED
+        number = number_format.text(value) if number_format else ""
+        if not is_tried:
+            number = initial_text(value, grid.tile.number_room)
+        elif not is_best:
+            # Neighbours are dimmed by different amounts, so that equal values still make separate wedges.
+            paint = Blend(heat, Background.PAGE, 0.2 if PLACES.get(arrow, (0, 0))[0] else 0.35)
+        entries.append(Entry(arrow, number, paint, is_best, is_tried))
+    return tuple(entries)
+
+
+def _plain_cells(grid: Grid) -> list[CellContent]:
+    """Cells that look the same share one object. A large world has only a few dozen."""
+    scene, view, states, reading, scale, tile, theme = grid
+    world, nothing = scene.world, np.zeros(len(states), int)
     # For TD(0), π is there before any visit; a Q table's arrows are not.
     arrows = reading.arrows
     if scene.now.learns_q or view.per_action:
         arrows = np.where(reading.visited, arrows, 0)
-    values = reading.values.tolist() if has_numbers and view.numbers else [None] * len(states)
-    wrong = np.zeros(len(states), bool) if reading.wrong is None else reading.wrong
+    # Cells of one line have no gap above and below, so they are shaded like a chessboard.
+    is_shaded = (
+        np.add(*np.divmod(states, world.shape[1])) % 2 if tile.height == 1 and tile.width > 2 else nothing
+    )
     columns = (
         world.layout[states],
         world.acts[states],
-        backgrounds,
-        np.where(has_numbers, (row + col) % 2, 0),
-        reading.visited,
+        np.where(reading.visited, scale.heats(reading.values), Background.UNVISITED),
+        is_shaded,
         arrows,
-        wrong,
+        nothing if reading.untried is None else reading.untried & arrows,
+        nothing if reading.wrong is None else reading.wrong,
     )
-    made: dict[tuple[object, ...], CellContent] = {}
 
     def make(
-        kind: int,
-        acts: bool,
-        background: int,
-        odd: int,
-        visited: bool,
-        bits: int,
-        wrong: bool,
-        value: float | None,
+        kind: int, acts: bool, heat: int, is_shaded: int, bits: int, untried: int, is_wrong: bool, number: str
     ) -> CellContent:
         cell = world.legend[kind]
         if not acts:
-            return _fixture(cell, theme)
-        actions = world.actions_on(cell)
-        shown = EXIT.arrow if actions == (EXIT,) else _arrows(actions, bits)
+            return _fixture(cell)
+        actions, is_visited = world.actions_on(cell), heat != Background.UNVISITED
+        needs_gauge = is_visited and not number and not theme.has_smooth_colours
         return CellContent(
-            background, bool(odd), value, visited, shown, wrong=wrong, tag=_tag(cell), reward=cell.reward
+            Blend(heat, Background.PAGE, 0.15) if is_shaded else heat,
+            number,
+            is_quiet=not is_visited or not number.strip("0." + TOO_SMALL),
+            gauge=_gauge(scale, heat) if needs_gauge else "",
+            arrows=EXIT.arrow if actions == (EXIT,) else _arrows(actions, bits),
+            untried=_arrows(actions, untried),
+            is_wrong=bool(is_wrong),
+            tag=_tag(cell),
+            reward=cell.reward,
         )
 
-    contents = [
-        made.get(key) or made.setdefault(key, make(*key))
-        for key in zip(*(column.tolist() for column in columns), values, strict=True)
-    ]
-    index = dict(zip(states.tolist(), range(len(states)), strict=True))
-    if reading.action_values is not None:
-        for state, i in index.items():
-            pairs = zip(world.actions(state), reading.action_values[i].tolist(), strict=False)
-            contents[i] = contents[i]._replace(
-                action_values=tuple((action.arrow, value) for action, value in pairs)
-            )
-    _label_each_cliff_once(contents, index)
+    made: dict[tuple[object, ...], CellContent] = {}
+    keys = zip(*(column.tolist() for column in columns), _numbers(grid), strict=True)
+    return [made.get(key) or made.setdefault(key, make(*key)) for key in keys]
+
+
+def _join_cliffs(grid: Grid, contents: list[CellContent], columns: int) -> None:
+    """A stretch of cliff reads as one thing, with its name and reward in the middle."""
+    is_cliff = [cell.kind is Kind.CLIFF for cell in grid.scene.world.legend]
+    cliffs = np.flatnonzero(np.array(is_cliff)[grid.scene.world.layout[grid.states]]).tolist()
+    stretch: list[int] = []
+    for index in [*cliffs, -1]:
+        if stretch and (
+            index != stretch[-1] + 1 or index % columns == 0 or contents[index] != contents[stretch[0]]
+        ):
+            for place, each in enumerate(stretch):
+                contents[each] = contents[each]._replace(span=(place, len(stretch)))
+            stretch = []
+        stretch.append(index)
+
+
+def contents_of(grid: Grid, columns: int) -> list[CellContent]:
+    world, contents = grid.scene.world, _plain_cells(grid)
+    if grid.tile.form is not Form.VALUE:
+        for index in np.flatnonzero(grid.reading.visited).tolist():
+            if entries := entries_of(grid, index):
+                contents[index] = contents[index]._replace(
+                    entries=entries, paint=Background.UNVISITED, number=""
+                )
+    _join_cliffs(grid, contents, columns)
     if imported := world.imported:
         cells = world.shown_shape[0] * world.shape[1]
-        for state, i in index.items():
-            tag = contents[i].tag if imported.slices else world.place(state)
-            contents[i] = contents[i]._replace(
-                tag=tag, has_wall_on_right=state % cells in imported.walls_on_right
-            )
-    for mark in marks(scene, view):
-        if mark.state in index:
-            contents[index[mark.state]] = mark.over(contents[index[mark.state]])
+        for index, state in enumerate(grid.states.tolist()):
+            tag = contents[index].tag if imported.slices else world.place(state)
+            has_wall = state % cells in imported.walls_on_right
+            contents[index] = contents[index]._replace(tag=tag, has_wall_on_right=has_wall)
     return contents
-
-
-def _label_each_cliff_once(contents: list[CellContent], index: dict[int, int]) -> None:
-    """A stretch of cliff reads as one thing, with its name and reward in the middle."""
-    stretch: list[int] = []
-    for state in [*(state for state, i in index.items() if contents[i].texture == "▼"), -2]:
-        if stretch and (state != stretch[-1] + 1 or contents[index[state]] != contents[index[stretch[-1]]]):
-            bare = contents[index[stretch[0]]]._replace(name="", reward=None)
-            del stretch[(len(stretch) - 1) // 2]
-            for each in stretch:
-                contents[index[each]] = bare
-            stretch = []
-        stretch.append(state)

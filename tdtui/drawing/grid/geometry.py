@@ -1,17 +1,32 @@
 """How big the cells are, and which of them are on screen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from tdtui.drawing.grid.qcell import fits_compass
+import numpy as np
+
+from tdtui.drawing.grid.content import PLACES
+from tdtui.drawing.grid.tile import Form, Tile
+from tdtui.world.mdp import Ints
 from tdtui.world.model import Position, World
 
-TALLEST_CELL = 11
+TALLEST_CELL = 12
+# In smaller cells, wedges look like arrows that point the wrong way.
+LEAST_WEDGES = Tile(14, 6, Form.WEDGES)
+
+
+class Needs(NamedTuple):
+    """What a grid must show, at any size."""
+
+    world: World
+    per_action: bool = False
+    has_heads: bool = True  # the numbers of the columns
+    least_width: int = 1  # of a cell
 
 
 @dataclass(frozen=True)
 class Geometry:
-    cell_width: int
-    cell_height: int
+    tile: Tile
     rows: int  # on screen
     columns: int
     is_whole: bool
@@ -20,55 +35,72 @@ class Geometry:
 
     @property
     def width(self) -> int:
-        return self.left + self.columns * self.cell_width
+        return self.left + self.columns * self.tile.width
 
     @property
     def height(self) -> int:
-        return self.top + self.rows * self.cell_height
+        return self.top + self.rows * self.tile.height
 
     @property
-    def has_numbers(self) -> bool:
-        return self.cell_width >= 5 or self.cell_height >= 4
+    def legibility(self) -> tuple[bool, bool, int]:
+        """What matters before all else: the whole world, then numbers, then two lines to a cell."""
+        return self.is_whole, self.tile.number_room > 0, min(self.tile.height, 2)
 
     @property
-    def merit(self) -> tuple[int, ...]:
-        """More of the world first, then cells that can hold a number, then taller and wider cells."""
-        return (
-            self.rows * self.columns + self.is_whole,
-            self.has_numbers + (self.cell_width >= 5),
-            self.cell_height,
-            self.cell_width,
-        )
+    def size(self) -> tuple[int, int]:
+        return self.rows * self.columns, self.tile.height * self.tile.width
 
 
-def geometry_of(world: World, per_action: bool, width: int, height: int) -> Geometry:
-    rows, columns = world.shown_shape
-    left = len(str(rows - 1)) + 1
-    across = (width - left) // columns
-    top = 2 if any(world.wind) and (across < 6 or height <= rows) and not per_action else 1
-    down = (height - top) // rows
-
-    def sized(cell_width: int, cell_height: int) -> Geometry:
-        shown = (
-            min(rows, max((height - top) // cell_height, 1)),
-            min(columns, max((width - left) // cell_width, 1)),
-        )
-        return Geometry(cell_width, cell_height, *shown, shown == world.shown_shape, left, top)
-
+def _value_tile(across: int, down: int, least_width: int) -> Tile:
+    """`across` and `down` are the most that a cell can have if the whole world is to show."""
+    if across < least_width or not down:
+        return Tile(7 if across >= 7 else 2, 1)
     # A character is about twice as tall as it is wide.
-    cell_height = max(
-        min(down, (across * 2 // 3 if across > 8 else across // 2) if across >= 5 else 1, TALLEST_CELL), 1
-    )
-    if across in (3, 4) and down >= 4:
-        cell_height = 4
-    cell_width = max(min(across, max(3 * cell_height + 3, 9 if cell_height == 1 else 12) if down else 2), 1)
-    arrows = [action.arrow for action in max(map(world.actions_on, world.cells_used), key=len)]
-    if not per_action or fits_compass(arrows, cell_width, cell_height):
-        return sized(cell_width, cell_height)
-    as_list = sized(max(min(across, 12), 6), min(max(len(arrows), cell_height), max(height - top, 1)))
-    choices = [as_list if as_list.cell_height >= len(arrows) else replace(as_list, is_whole=False)]
-    if fits_compass(arrows, 18, 3):
-        choices.insert(0, sized(18 if len(arrows) > 4 else 12, 3 if len(arrows) > 2 else 1))
+    tallest = max(across * 5 // 9, 3) if across >= 5 else 2 if across >= 3 else 1
+    height = min(down, tallest, TALLEST_CELL)
+    if height == 1:
+        return Tile(min(across, 8) if across >= 6 else min(across, 3), 1)
+    return Tile(min(across, 2 * height + 6), height)
+
+
+def _action_tiles(world: World, across: int, down: int) -> list[Tile]:
+    """The best first. Those that are too large leave only a part of the world on screen."""
+    arrows = [move.arrow for move in world.moves]
+    tiles = [Tile(min(max(across, 6), 12), len(arrows), Form.LIST)]
+    if not set(arrows) <= set(PLACES):
+        return tiles
+    # An even height leaves an odd number of rows for text, so that there is a middle one.
+    height = min(down, across * 5 // 9, TALLEST_CELL) // 2 * 2
+    if len(arrows) > 4:
+        height = max(height, 3 if down == 3 and across >= 15 else 4)
+        return [Tile(min(max(across, 15), 2 * height + 12), height, Form.SQUARE), *tiles]
+    if across >= LEAST_WEDGES.width and height >= LEAST_WEDGES.height:
+        return [Tile(min(across, 2 * height + 8), height, Form.WEDGES)]
+    if across >= 10 and down >= 3:
+        return [Tile(min(across, 18), min(down, 4), Form.CROSS)]
+    return tiles
+
+
+def geometry_of(needs: Needs, width: int, height: int) -> Geometry:
+    world = needs.world
+    rows, columns = world.shown_shape
+    digits = len(str(rows - 1)) + 1
+    across = (width - digits) // columns
+    top = int(needs.has_heads)
+    if any(world.wind):
+        top = 2 if across < 6 and not needs.per_action else 1
+    down = max(height - top, 0) // rows
+
+    def sized(tile: Tile) -> Geometry:
+        # The lines of a list are named once, in the margin.
+        left = digits + 2 if tile.form is Form.LIST else digits
+        fitting = max((height - top) // tile.height, 1), max((width - left) // tile.width, 1)
+        shown = min(rows, fitting[0]), min(columns, fitting[1])
+        return Geometry(tile, *shown, shown == world.shown_shape and tile.height <= height - top, left, top)
+
+    if not needs.per_action:
+        return sized(_value_tile(across, down, needs.least_width))
+    choices = map(sized, _action_tiles(world, min(across, (width - digits - 2) // columns), down))
     return max(choices, key=lambda choice: choice.rows * choice.columns)
 
 
@@ -80,14 +112,14 @@ class Viewport:
     col: int = 0
     followed: Position | None = None
 
-    def follow(self, world: World, geometry: Geometry, cell: Position) -> None:
+    def follow(self, world: World, geometry: Geometry, cell: Position, stays: bool = False) -> None:
         def near(first: int, wanted: int, shown: int) -> int:
             margin = min(shown // 4, 4)
             if first + margin <= wanted < first + shown - margin:
                 return first
             return wanted - shown // 2
 
-        if cell != self.followed:
+        if cell != self.followed and not (stays and self.followed):
             self.row, self.col = (
                 near(self.row, cell[0], geometry.rows),
                 near(self.col, cell[1], geometry.columns),
@@ -97,3 +129,9 @@ class Viewport:
         top = world.slice_top(cell[0])
         self.row = max(min(self.row, top + rows - geometry.rows), top)
         self.col = max(min(self.col, world.shape[1] - geometry.columns), 0)
+
+    def states(self, world: World, geometry: Geometry) -> Ints:
+        """Those on screen, in reading order."""
+        rows, columns = np.ogrid[: geometry.rows, : geometry.columns]
+        states: Ints = ((self.row + rows) * world.shape[1] + self.col + columns).ravel()
+        return states

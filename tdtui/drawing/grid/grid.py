@@ -1,61 +1,108 @@
-"""Drawing the grid, with its row and column numbers, its wind and its legend."""
+"""Drawing the grid, with its row and column numbers and its wind."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
-import numpy as np
+from rich.segment import Segment
 
-from tdtui.algorithms.record import MemoryKind
+from tdtui.drawing.grid.canvas import DrawnCell
 from tdtui.drawing.grid.cell import draw_cell
-from tdtui.drawing.grid.contents import contents_of
-from tdtui.drawing.grid.geometry import Geometry, Viewport
-from tdtui.drawing.grid.heat import Heat, heat_of
+from tdtui.drawing.grid.contents import Grid, contents_of
+from tdtui.drawing.grid.geometry import Geometry
+from tdtui.drawing.grid.marks import mark
+from tdtui.drawing.grid.scale import Scale, scale_of
+from tdtui.drawing.grid.tile import Form
 from tdtui.drawing.lines import Line, width_of
-from tdtui.drawing.theme import Foreground, Theme
-from tdtui.exact.route import Ending
-from tdtui.session.scene import Scene
-from tdtui.session.views import View
-from tdtui.session.wording.route import route_summary
+from tdtui.drawing.palette import Background, Foreground
+from tdtui.drawing.theme import Theme
+from tdtui.session.views import Reading
+from tdtui.world.mdp import Flags
 from tdtui.world.model import World
 
-# The colour scale of a large world comes from an even sample of this many states.
-HEAT_SAMPLE = 4000
+
+class DrawnGrid(NamedTuple):
+    lines: list[Line]
+    cells: list[DrawnCell]  # in reading order
+    distinct: list[DrawnCell]  # each of those once
 
 
-def shared_heat(scenes: Sequence[Scene], view: View) -> Heat:
-    world = scenes[0].world
-    states = np.arange(0, len(world.layout), len(world.layout) // HEAT_SAMPLE + 1)
-    return heat_of([view.read(scene, states[world.acts[states]]) for scene in scenes])
+def scale_for(readings: Sequence[tuple[Reading, Flags]], room: int, least_digits: int = 2) -> Scale:
+    """Each reading comes with the states in which the agent acts."""
+    shown = [
+        (reading.values if reading.action_values is None else reading.action_values)[reading.visited & acts]
+        for reading, acts in readings
+    ]
+    return scale_of([values.ravel() for values in shown], room, least_digits)
 
 
-def draw_grid(
-    scene: Scene, view: View, heat: Heat, geometry: Geometry, viewport: Viewport, theme: Theme
-) -> list[Line]:
-    world, width, height = scene.world, geometry.cell_width, geometry.cell_height
-    rows = range(viewport.row, viewport.row + geometry.rows)
-    columns = range(viewport.col, viewport.col + geometry.columns)
-    states = (np.array(rows)[:, None] * world.shape[1] + np.array(columns)).ravel()
-    contents = contents_of(scene, view, heat, states, geometry.has_numbers, theme)
+def draw_grid(grid: Grid, geometry: Geometry) -> DrawnGrid:
+    world, tile, theme = grid.scene.world, grid.tile, grid.theme
+    contents = contents_of(grid, geometry.columns)
+    mark(grid, contents)
     # Most cells of a large world share a few contents, and hashing each one again would be slow.
-    distinct = {id(content): content for content in contents}
-    drawn = {key: draw_cell(content, width, height, theme) for key, content in distinct.items()}
-    lines = _column_heads(world, geometry, columns, theme)
-    for index, row in enumerate(rows):
-        cells = [
-            drawn[id(content)] for content in contents[index * len(columns) : (index + 1) * len(columns)]
-        ]
-        for y in range(height):
-            label = f"{row % world.shown_shape[0]} " if y == (height - 1) // 2 else ""
-            lines.append(
-                [
-                    theme(label.rjust(geometry.left), Foreground.DIM),
-                    *(part for cell in cells for part in cell[y]),
-                ]
-            )
-    return lines
+    distinct = dict(zip(map(id, contents), contents, strict=True))
+    drawn = {key: draw_cell(content, tile, theme) for key, content in distinct.items()}
+    cells = [drawn[key] for key in map(id, contents)]
+    top, left = world.position(grid.states[0])
+    lines = list(_column_heads(world, geometry, range(left, left + geometry.columns), theme))
+    for index in range(geometry.rows):
+        row = [cell.lines for cell in cells[index * geometry.columns : (index + 1) * geometry.columns]]
+        for y, pieces in enumerate(zip(*row, strict=True)):
+            label = str((top + index) % world.shown_shape[0]) if y == (tile.rows - 1) // 2 else ""
+            if tile.form is Form.LIST and y < len(world.moves):
+                label += f" {world.moves[y].arrow}"
+            lines.append([theme(f"{label} ".rjust(geometry.left), Foreground.DIM), *chain(*pieces)])
+    if not grid.scene.is_rushing:
+        for key, cell in drawn.items():
+            if _needs_callout(cell):
+                _call_out(lines, cells, cells.index(drawn[key]), geometry, theme)
+    return DrawnGrid(lines, cells, list(drawn.values()))
 
 
+def _needs_callout(cell: DrawnCell) -> bool:
+    spotlight = cell.content.spotlight
+    return bool(
+        spotlight and spotlight.number and spotlight.number not in (cell.number, *cell.entries.values())
+    )
+
+
+def _call_out(
+    lines: list[Line], cells: list[DrawnCell], index: int, geometry: Geometry, theme: Theme
+) -> None:
+    """A number that doesn't fit in its cell goes beside it, over its neighbours but not over the agent."""
+    tile, spotlight = geometry.tile, cells[index].content.spotlight
+    assert spotlight is not None
+    row, col = divmod(index, geometry.columns)
+    colour = Foreground.S2 if spotlight.paint == Background.AGENT else Foreground.S
+    text = theme(f" {spotlight.label} {spotlight.number} ".replace("  ", " "), colour, bold=True)
+    length, x = width_of([text]), geometry.left + col * tile.width
+    covered = -(-length // tile.width)
+    sides = {x + tile.width: range(col + 1, col + 1 + covered), x - length: range(col - covered, col)}
+
+    def cost(start: int) -> tuple[bool, bool]:
+        is_outside = start < geometry.left or start + length > geometry.width
+        others = (
+            cells[row * geometry.columns + each].content
+            for each in sides[start]
+            if 0 <= each < geometry.columns
+        )
+        return is_outside, any(other.has_agent or other.spotlight for other in others)
+
+    start, y = min(sides, key=cost), geometry.top + row * tile.height + tile.number_row
+    if cost(start)[1] or cost(start)[0]:  # Then it goes on the line above, or below.
+        y += -tile.number_row - 1 if row else tile.height - tile.number_row
+    start = max(min(start, geometry.width - length), 0)
+    if length <= geometry.width and y < len(lines):
+        before, _, after = Segment.divide(lines[y], [start, start + length, geometry.width])
+        lines[y] = [*before, text, *after]
+        cells[index] = cells[index]._replace(number=spotlight.number)
+
+
+@lru_cache(maxsize=4)
 def _column_heads(world: World, geometry: Geometry, columns: range, theme: Theme) -> list[Line]:
-    width = geometry.cell_width
+    width = geometry.tile.width
     every = next(n for n in (1, 2, 5, 10) if n * width > len(str(columns[-1])) or n == 10)
     numbers: Line = [theme(" " * geometry.left)]
     winds: Line = [theme("↑".ljust(geometry.left), Foreground.S2)]
@@ -71,7 +118,7 @@ def _column_heads(world: World, geometry: Geometry, columns: range, theme: Theme
             else ""
         )
         note = note[: max(width - len(number), 0)]
-        indent = max((width - len(number + note) + 1) // 2, 0)
+        indent = max((geometry.tile.columns - len(number + note) + 1) // 2, 0)
         numbers += [
             theme(" " * indent + number, Foreground.DIM),
             theme(note.ljust(span * width - indent - len(number)), Foreground.S2, bold=True),
@@ -79,60 +126,3 @@ def _column_heads(world: World, geometry: Geometry, columns: range, theme: Theme
         col += span
     winds += [theme((str(world.wind[col] or "")[:width]).center(width), Foreground.S2) for col in columns]
     return [numbers, winds][: geometry.top]
-
-
-def route_legend(scene: Scene, theme: Theme) -> Line:
-    summary = route_summary(scene)
-    loops = scene.route.ending is Ending.LOOPS
-    if not summary:
-        return []
-    return [
-        theme("⇒ ", Foreground.GOOD, bold=True),
-        theme(summary, Foreground.BAD if loops else Foreground.TEXT),
-    ]
-
-
-def draw_legend(
-    scenes: Sequence[Scene], view: View, heat: Heat, geometry: Geometry, width: int, theme: Theme
-) -> Line:
-    """As many of these as fit."""
-    scene, world = scenes[0], scenes[0].world
-    title = (
-        view.name.capitalize() if len(scenes) > 1 and view.needs_truth and scene.target else view.title(scene)
-    )
-    items: list[Line] = [[theme(title, Foreground.STRONG)], heat.legend(theme)]
-    if world.imported and world.imported.slices:
-        name = world.imported.slices[world.position(scene.in_view)[0] // world.shown_shape[0]]
-        items.insert(1, [theme(name, Foreground.S2)])
-    if view.name == "error" and scene.target:
-        items.append([theme("✗", Foreground.BAD, bold=True), theme(" wrong arrow", Foreground.DIM)])
-    if len(scenes) == 1 and view.shows_route(scene):
-        items.append(route_legend(scene, theme))
-        if scene.route.ending is Ending.LOOPS and scene.shows_agent and not scene.session.is_presenting:
-            items.append([theme("o", Foreground.KEY), theme(" why", Foreground.DIM)])
-    notes = []
-    if not geometry.is_whole:
-        notes.append("part of {}×{}".format(*world.shape))
-    if (
-        scene.now.settings.memory not in (MemoryKind.NONE, MemoryKind.TWO_TABLES)
-        and not scene.session.shown.editing
-    ):
-        notes.append("◆ planned" if scene.now.settings.planning else "◆ also updated")
-    if view.name == "traces":
-        notes.append("· no trace")
-    elif view.per_action:
-        notes.append("underlined: best")
-    elif view.name not in ("exact", "optimal", "drawn"):
-        shows_initial_value = geometry.cell_width > 15 or scene.now.settings.initial_value
-        notes.append("( ) unvisited" if shows_initial_value else "· unvisited")
-    if any(world.wind):
-        notes.append("↑n wind")
-    if geometry.cell_height == 1:
-        notes.append("┼ ├ └ ties")
-    if scene.shows_agent:
-        notes += ["● agent", "• trail", "S start", "r= reward"]
-    line: Line = []
-    for item in [*items, *([theme(note, Foreground.DIM)] for note in notes)]:
-        if item and (not line or width_of(line) + width_of(item) + 2 <= width):
-            line += [theme("  " if line else " "), *item]
-    return line

@@ -1,13 +1,19 @@
-"""What lies over the values: the route, the trail, the last step, the agent and the picked cell."""
+"""What lies over the values: the route, the update, the agent and the picked cell."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any
 
-from tdtui.drawing.grid.content import CellContent
-from tdtui.drawing.theme import Background
+from tdtui.drawing.grid.content import CellContent, Spotlight
+from tdtui.drawing.grid.contents import Grid, entries_of
+from tdtui.drawing.palette import Background, Blend, Paint
+from tdtui.exact.route import Ending, Route
+from tdtui.number_format import fitted
+from tdtui.runs.step import Step
 from tdtui.session.scene import Scene
-from tdtui.session.view_state import Phase
+from tdtui.session.update import entry_of, table_name, values_ahead
+from tdtui.session.view_state import Panel, Phase
 from tdtui.session.views import View
 from tdtui.world import events
 from tdtui.world.actions import Action
@@ -15,18 +21,17 @@ from tdtui.world.dynamics import landings, move_outcomes
 from tdtui.world.mdp import Ints
 from tdtui.world.model import World
 
+# In play, how much of the update's colour is left one step later, two steps later, and so on.
+FADE = (0.55, 0.35, 0.18)
 
-class Mark(NamedTuple):
-    state: int
-    marker: str = ""
-    background: Background | None = None
-    route: str = ""
 
-    def over(self, cell: CellContent) -> CellContent:
-        background = cell.background if self.background is None else self.background
-        return cell._replace(
-            marker=self.marker or cell.marker, route=self.route or cell.route, background=background
-        )
+def shown_route(scene: Scene, view: View) -> Route | None:
+    """Until a route reaches an end it would only puzzle a beginner, so it is drawn only when they ask."""
+    route = view.route(scene)
+    is_asked_for = scene.session.shown.panel is Panel.ROUTE
+    if route and (route.ending is Ending.ENDS or (is_asked_for and route.ending is not Ending.UNDECIDED)):
+        return route
+    return None
 
 
 @lru_cache(maxsize=16)
@@ -34,32 +39,176 @@ def _landings(world: World, action: Action, outcome: int) -> Ints:
     return landings(world, move_outcomes(world, action)[outcome])[0]
 
 
-def marks(scene: Scene, view: View) -> Iterator[Mark]:
-    """Later marks win."""
-    session = scene.session
-    if view.shows_route(scene):
-        yield from (Mark(s, route=scene.world.actions(s)[a].arrow) for s, a in scene.route.moves.items())
+class Marks:
+    """Changes the contents of the cells on screen. Later marks win."""
+
+    def __init__(self, grid: Grid, contents: list[CellContent]) -> None:
+        self.grid, self.scene, self.contents = grid, grid.scene, contents
+        self._places = dict(zip(grid.states.tolist(), range(len(contents)), strict=True))
+
+    def _change(self, state: int, **changes: Any) -> None:
+        if state in self._places:
+            self.contents[self._places[state]] = self.contents[self._places[state]]._replace(**changes)
+
+    def _paint(
+        self, state: int, paint: Callable[[Paint], Paint], actions: Container[int] | None = None
+    ) -> None:
+        """The whole cell, or where it shows each action's value, only those of `actions`."""
+        if state not in self._places:
+            return
+        content = self.contents[self._places[state]]
+        entries = content.entries or entries_of(self.grid, self._places[state])
+        entries = tuple(
+            entry._replace(paint=paint(entry.paint)) if actions is None or a in actions else entry
+            for a, entry in enumerate(entries)
+        )
+        is_whole = actions is None or not entries
+        self._change(state, entries=entries, paint=paint(content.paint) if is_whole else content.paint)
+
+    def _has_entries(self, state: int) -> bool:
+        return state in self._places and bool(entries_of(self.grid, self._places[state]))
+
+    def route(self, route: Route) -> None:
+        world = self.scene.world
+        # A move goes no further than the wind can carry it. A teleport or a fall has no line.
+        reach = 2 + max(map(abs, world.wind), default=0) if any(world.wind) else 1
+        for state, following in pairwise([*route.moves, route.last]):
+            self._change(following, is_on_route=True)
+            self._change(state, is_on_route=True, route_arrow=world.actions(state)[route.moves[state]].arrow)
+            (top, left), (bottom, right) = ends = world.position(state), world.position(following)
+            if (
+                state == following
+                or abs(bottom - top) > reach
+                or abs(right - left) > 1
+                or world.cell(state).to
+            ):
+                continue
+            for row in range(min(top, bottom), max(top, bottom) + 1):
+                for col in {left, right}:
+                    if (crossed := world.state(row, col)) in self._places:
+                        hop = tuple((end[0] - row, end[1] - col) for end in ends)
+                        self._change(crossed, hops=(*self.contents[self._places[crossed]].hops, hop))
+
+    def _number(self, value: float) -> str:
+        """In the grid's format, unless that is too coarse for it."""
+        number_format, room = self.grid.scale.format, self.grid.tile.number_room
+        if number_format and (value == 0 or number_format.shows(value)):
+            return number_format.text(value)
+        text = fitted(value, room, 2)
+        return text if fitted(value, 7, 2) in (text, text.replace(".", "0.", 1)) else fitted(value, 7, 2)
+
+    def _tint(self, step: Step, share: float) -> None:
+        state, action = entry_of(step)
+        actions = [action] if self.scene.now.learns_q else None
+        self._paint(state, lambda paint: Blend(paint, Background.UPDATE, share), actions)
+        if self.grid.theme.palette is None:
+            self._change(state, sign="•")
+
+    def earlier_updates(self) -> None:
+        scene = self.scene
+        if scene.session.work.is_busy:
+            for step, share in zip(scene.now.recent(len(FADE) + 1)[-2::-1], FADE, strict=False):
+                if step.has_update and step.world is scene.world:
+                    self._tint(step, share)
+        for state in scene.now.also_updated():
+            if scene.step and state != entry_of(scene.step)[0]:
+                self._change(state, sign="◆")
+
+    def agent(self, state: int) -> None:
+        if self._has_entries(state):
+            self._paint(state, lambda paint: Blend(paint, Background.AGENT, 0.3))
+        else:
+            self._change(state, paint=Background.AGENT)
+        step, arrow = self.scene.step, ""
+        if (
+            step
+            and step.next_action
+            and self.scene.phase > Phase.MOVE
+            and not (step.ended or self.scene.was_placed)
+        ):
+            arrow = step.next_action.arrow
+        self._change(state, has_agent=True, next_arrow=arrow, sign="")
+
+    def update(self, step: Step) -> None:
+        """The entry that the step changes. Until the last phase it has its old value, and a duller colour."""
+        scene, (state, action) = self.scene, entry_of(step)
+        if state not in self._places:
+            return
+        is_made = scene.phase is Phase.UPDATE and step.has_update
+        paint = Background.UPDATE if is_made else Background.PENDING
+        content = self.contents[self._places[state]]
+        arrow = step.world.actions(state)[action].arrow if scene.now.learns_q or not is_made else ""
+        label, number = table_name(scene.now, step), content.number
+        if scene.now.learns_q:
+            label += arrow
+        if not self.grid.view.shows_table:
+            label = arrow
+        elif step.has_update:
+            number = self._number(step.new if is_made else step.old)
+        elif scene.now.learns_q:
+            number = self._number(float(scene.now.Q[state, action]))
+        if self._has_entries(state) and scene.now.learns_q:
+            self._paint(state, lambda _: paint, [action])
+            self._renumber(state, action, number)
+        else:
+            self._change(state, entries=(), paint=Background.AGENT if content.has_agent else paint)
+        self._change(state, spotlight=Spotlight(label, number, paint, arrow), sign="")
+
+    def _renumber(self, state: int, action: int, number: str) -> None:
+        # Double Q-learning updates one table, and the grid shows the mean of two.
+        if len(number) <= self.grid.tile.number_room and self.scene.now.q_table(1) is self.scene.now.Q:
+            entries = list(self.contents[self._places[state]].entries)
+            is_tried = entries[action].is_tried or self.scene.phase is Phase.UPDATE
+            entries[action] = entries[action]._replace(number=number, is_tried=is_tried)
+            self._change(state, entries=tuple(entries))
+
+    def ahead(self, step: Step) -> None:
+        """What the agent finds at s′: first the reward, and then the value ahead."""
+        scene, arrow = self.scene, ""
+        if scene.now.learns_q:
+            lit = values_ahead(scene, step).lit
+            if self._has_entries(step.s2):
+                self._paint(step.s2, lambda _: Background.AGENT, lit)
+            if len(lit) == 1:
+                arrow = step.world.actions(step.s2)[min(lit)].arrow
+        if scene.phase is Phase.MOVE:
+            number = f"r={fitted(step.reward, 5)}"
+            self._change(step.s2, spotlight=Spotlight("", number, Background.AGENT))
+        elif scene.phase is Phase.TARGET:
+            label = ("Q" + arrow if scene.now.learns_q else "V") if not step.terminated else "ahead"
+            spotlight = Spotlight(label, self._number(step.ahead), Background.AGENT, arrow)
+            self._change(step.s2, spotlight=spotlight)
+
+    def fall(self, step: Step) -> None:
+        if step.events & events.FELL and not step.world.imported and self.scene.phase > Phase.CHOOSE:
+            self._change(int(_landings(step.world, step.action, step.outcome)[step.s]), sign="✗")
+
+    def picked(self, state: int) -> None:
+        if self._has_entries(state):
+            self._paint(state, lambda paint: Blend(paint, Background.PICKED, 0.25))
+        else:
+            self._change(state, paint=Background.PICKED)
+        self._change(state, sign="+")
+
+
+def mark(grid: Grid, contents: list[CellContent]) -> None:
+    scene, marks = grid.scene, Marks(grid, contents)
+    if route := shown_route(scene, grid.view):
+        marks.route(route)
     if scene.shows_agent:
-        yield from _of_the_agent(scene)
-    if session.selected is not None:
-        yield Mark(session.selected, "+" if session.shown.editing else "", Background.PICKED)
-
-
-def _of_the_agent(scene: Scene) -> Iterator[Mark]:
-    world, step = scene.world, scene.step
-    yield from (Mark(s, "•") for s in scene.trail)
-    if step and not scene.reveal and not scene.session.is_evaluating:
-        yield from (Mark(s, "◆") for s in scene.now.also_updated())
-    if step and scene.phase > Phase.CHOOSE:
-        if step.events & events.FELL and not world.imported:
-            yield Mark(int(_landings(world, step.action, step.outcome)[step.s]), "✗")
-        yield Mark(step.s2, "s′")
-        yield Mark(step.s, "s", Background.S)
-    names = ""
-    if scene.phase is Phase.CHOOSE:
-        names = "s "
-    elif step and scene.agent == step.s2:
-        names = "s " if step.action.is_exit else "s=s′ " if step.s == step.s2 else "s′ "
-    yield Mark(
-        scene.agent if scene.in_view == scene.inspected else scene.in_view, names + "●", Background.AGENT
-    )
+        step, shown = scene.step, scene.updated
+        is_learning = not scene.session.is_evaluating and grid.view.name != "exact"
+        if is_learning and not scene.reveal:
+            marks.earlier_updates()
+        marks.agent(scene.agent if scene.in_view == scene.inspected else scene.in_view)
+        if step:
+            marks.fall(step)
+        if step and shown and is_learning:
+            if shown is not step:
+                marks.update(shown)
+            marks.ahead(step)
+            # After a bump, s and s′ are one cell. In the middle phases it shows its part as s′.
+            if step.s != step.s2 or scene.phase not in (Phase.MOVE, Phase.TARGET):
+                marks.update(step)
+    if scene.session.selected is not None:
+        marks.picked(scene.session.selected)

@@ -9,6 +9,9 @@ from tdtui.session.view_state import Panel
 
 # The least widths of the first panel in a row, and of the others.
 WIDE, NARROW = 69, 51
+# With fewer lines than this, a second panel says too little to be worth a look.
+LEAST_EXTRA = 7
+
 Rows = list[tuple[list[Panel], int]]  # each with its height
 
 
@@ -16,8 +19,8 @@ Rows = list[tuple[list[Panel], int]]  # each with its height
 class PanelRoom:
     area: Box
     focus: Panel
-    learners: int
     step_height: int
+    is_one_row: bool = False  # the world
 
     @property
     def focus_is_narrow(self) -> bool:
@@ -26,50 +29,47 @@ class PanelRoom:
     @property
     def second(self) -> Panel:
         """The wide panel that goes with the step."""
-        return Panel.CURVE if self.focus is Panel.STEP or self.focus_is_narrow else self.focus
+        if self.focus is Panel.STEP or self.focus_is_narrow:
+            return Panel.VALUES if self.is_one_row else Panel.CURVE
+        return self.focus
 
     @property
     def top_height(self) -> int:
-        height = self.area.height
-        top = 14 if self.learners > 1 and height > 20 else 10 if height > 15 else 9
-        return max(min(top, height - 12), 7) if self.focus is Panel.CELL else top
+        """Beside compasses, the formula gets two more lines if those can be spared."""
+        return self.step_height + (2 if self.step_height == 8 and self.area.height >= 20 else 0)
+
+    @property
+    def has_two_rows(self) -> bool:
+        needed = LEAST_EXTRA if self.focus is Panel.STEP else 14 if self.focus is Panel.CELL else 10
+        return self.area.height >= self.step_height + needed
+
+    @property
+    def is_wide(self) -> bool:
+        return self.area.width >= WIDE + NARROW
 
 
 def _two_rows(room: PanelRoom) -> Rows:
-    top = [Panel.STEP, Panel.CODE]
-    if room.area.width >= 170 and room.focus is not Panel.ROUTE:
-        top.append(Panel.ROUTE)
-    return [(top, room.top_height), ([room.second, Panel.RECENT], room.area.height - room.top_height)]
+    top = max(room.top_height, 9)
+    return [([Panel.STEP, Panel.CODE], top), ([room.second, Panel.RECENT], room.area.height - top)]
 
 
 def _pair(room: PanelRoom) -> Rows:
+    if room.focus is Panel.STEP:
+        return [([Panel.STEP, Panel.VALUES if room.is_one_row else Panel.CODE], room.area.height)]
     if room.focus_is_narrow:
         return [([Panel.STEP, room.focus], room.area.height)]
-    return [([room.focus, Panel.RECENT if room.focus is Panel.CURVE else Panel.CURVE], room.area.height)]
+    return [([room.focus, Panel.RECENT], room.area.height)]
 
 
-def _column_of_four(room: PanelRoom) -> Rows:
-    rest = room.area.height - room.top_height - 10
-    second = rest * 3 // 5
-    return [
-        ([Panel.STEP], room.top_height),
-        ([room.second], second),
-        ([Panel.CODE], 10),
-        ([Panel.RECENT], rest - second),
-    ]
-
-
-def _has_room_under_the_step(room: PanelRoom) -> bool:
-    needed = room.step_height + (3 if room.focus is Panel.STEP else 8)
-    return room.area.height >= 16 or (room.learners == 1 and room.area.height >= needed)
+def _column_of_three(room: PanelRoom) -> Rows:
+    last = Panel.RECENT if room.focus is Panel.RECENT else Panel.CODE
+    middle = room.area.height - room.top_height - 11
+    return [([Panel.STEP], room.top_height), ([room.second], middle), ([last], 11)]
 
 
 def _step_above_another(room: PanelRoom) -> Rows:
-    height, step = room.area.height, room.step_height
-    if height >= 16 and room.focus is Panel.STEP:
-        step += 1
-    below = room.second if height - step >= 6 else Panel.RECENT
-    return [([Panel.STEP], step), ([room.focus if room.focus_is_narrow else below], height - step)]
+    below = room.focus if room.focus_is_narrow else room.second
+    return [([Panel.STEP], room.top_height), ([below], room.area.height - room.top_height)]
 
 
 class Arrangement(NamedTuple):
@@ -80,29 +80,21 @@ class Arrangement(NamedTuple):
 # The first that fits is used.
 ARRANGEMENTS = {
     "two rows": Arrangement(
-        lambda room: room.area.width >= WIDE + NARROW and room.area.height >= 15, _two_rows
+        lambda room: room.is_wide and room.has_two_rows and room.area.height >= 16, _two_rows
     ),
-    "a pair": Arrangement(lambda room: room.area.width >= WIDE + NARROW, _pair),
-    "a column of four": Arrangement(lambda room: room.area.height >= 36, _column_of_four),
-    "the step above another": Arrangement(_has_room_under_the_step, _step_above_another),
-    "two steps above the curve": Arrangement(
-        lambda room: room.learners > 1 and room.focus is Panel.STEP and room.area.height >= 8,
-        lambda room: [([Panel.STEP], 3), ([Panel.CURVE], room.area.height - 3)],
-    ),
+    "a pair": Arrangement(lambda room: room.is_wide and room.area.height >= LEAST_EXTRA, _pair),
+    "a column of three": Arrangement(lambda room: room.area.height >= room.top_height + 24, _column_of_three),
+    "the step above another": Arrangement(lambda room: room.has_two_rows, _step_above_another),
     "one panel": Arrangement(lambda room: True, lambda room: [([room.focus], room.area.height)]),
 }
 
 
 def panel_boxes(room: PanelRoom) -> tuple[tuple[Panel, Box], ...]:
     area, boxes, y = room.area, [], room.area.y
-    for (first, *others), height in next(each for each in ARRANGEMENTS.values() if each.fits(room)).rows(
-        room
-    ):
-        side = max(NARROW, area.width * 3 // 10) if len(others) < 2 else NARROW
-        width = area.width - side * len(others)
-        boxes.append((first, Box(area.x, y, width, height)))
-        boxes += [
-            (panel, Box(area.x + width + index * side, y, side, height)) for index, panel in enumerate(others)
-        ]
+    arrangement = next(each for each in ARRANGEMENTS.values() if each.fits(room))
+    for (first, *others), height in arrangement.rows(room):
+        side = max(NARROW, area.width * 3 // 10) if others else 0
+        boxes.append((first, Box(area.x, y, area.width - side, height)))
+        boxes += [(panel, Box(area.x + area.width - side, y, side, height)) for panel in others]
         y += height
     return tuple(boxes)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from tdtui.drawing.lines import Line, width_of
-from tdtui.drawing.theme import Foreground, Theme
+from tdtui.drawing.palette import Foreground
+from tdtui.drawing.theme import Theme
 from tdtui.number_format import formatted, signed
 from tdtui.runs.step import Return, Spread, Step
 from tdtui.session.view_state import Phase
@@ -74,8 +75,19 @@ def _filled_in(settings: Settings, step: Step, phase: Phase, digits: int, theme:
     return _terms(symbols_of(settings, step), shown, theme)
 
 
+def is_negligible(step: Step) -> bool:
+    """Whether δ is too small to show in the digits of the value."""
+    return 0 < abs(step.td_error) < 1e-5 * abs(step.old)
+
+
 def draw_equation(
-    settings: Settings, step: Step, phase: Phase, width: int, height: int, theme: Theme
+    settings: Settings,
+    step: Step,
+    phase: Phase,
+    width: int,
+    height: int,
+    theme: Theme,
+    has_details: bool = True,
 ) -> list[Line]:
     # Enough digits to show that the value moved, if there is room for them.
     moved = (
@@ -96,6 +108,8 @@ def draw_equation(
 
     target = f"target {formatted(step.target, digits)}"
     td_error = theme(f"δ = {signed(step.td_error) if phase is Phase.UPDATE else '?'}", Foreground.STRONG)
+    if phase is Phase.UPDATE and is_negligible(step) and not has_details:
+        td_error = theme("δ ≈ 0", Foreground.DIM)
     if height < 3:
         return [[*symbols, theme("  " + target)], [*numbers, theme("  "), td_error]]
     indent, span = (

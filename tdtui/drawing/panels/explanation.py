@@ -1,148 +1,217 @@
 """One step, explained: what happened, and then the update."""
 
-from tdtui.drawing.lines import Line, first_fitting, most_important, width_of, wrap
-from tdtui.drawing.panels.equation import draw_equation
-from tdtui.drawing.panels.welcome import draw_welcome
-from tdtui.drawing.theme import Foreground, Theme
+from collections.abc import Sequence
+
+from tdtui.drawing.lines import Blocks, Line, first_fitting, most_important, width_of, wrap
+from tdtui.drawing.palette import Foreground
+from tdtui.drawing.panels import compass
+from tdtui.drawing.panels.equation import draw_equation, is_negligible
+from tdtui.drawing.panels.welcome import about_the_world, draw_welcome, how_to_begin
+from tdtui.drawing.theme import Theme
 from tdtui.number_format import fitted, formatted, signed
 from tdtui.runs.step import DEFERRED, Step
 from tdtui.session.scene import Scene
+from tdtui.session.update import values_ahead
 from tdtui.session.view_state import HeldStep, Phase
 from tdtui.session.wording import narration
 
-# Lines with their rank: when there is no room for all, the lowest ranks stay.
-Blocks = list[tuple[int, list[Line]]]
+# Three lines for the compasses, and two for the formula.
+LEAST_FOR_COMPASSES = 5
+_QUESTIONS = {
+    Phase.CHOOSE: "Where will it go?",
+    Phase.MOVE: "What is the target?",
+    Phase.TARGET: "What is the new value?",
+}
 
 
-def _transition(step: Step, phase: Phase, width: int, theme: Theme) -> Line:
-    world = step.world
-    reason = narration.REASONS[step.why] if len(world.actions(step.s)) > 1 else "the only action"
+def transition_line(step: Step, phase: Phase, width: int, theme: Theme) -> Line:
+    world, reason = step.world, narration.reason(step)
     s = theme(f"s = {narration.state_name(world, step.s)}", Foreground.S, bold=True)
     action = theme(narration.named(step.action), Foreground.STRONG)
     opening = [theme("From "), s, theme(" chose "), action, theme(f" ({reason})")]
     if phase is Phase.CHOOSE:
         return opening
-    reward = theme(
-        f"r = {signed(step.reward, 6 if world.cell(step.s).reward_sd == 0 else 4)}", Foreground.STRONG
-    )
-    s2 = theme(
-        f"s′ = {'the end' if step.action.is_exit else narration.state_name(world, step.s2)}",
-        Foreground.S2,
-        bold=True,
+    digits = 6 if world.cell(step.s).reward_sd == 0 else 4
+    reward = theme(f"r = {signed(step.reward, digits)}", Foreground.STRONG)
+    reached = "the end" if step.action.is_exit else narration.state_name(world, step.s2)
+    s2, arrow = (
+        theme(f"s′ = {reached}", Foreground.S2, bold=True),
+        theme(step.action.arrow, Foreground.STRONG),
     )
     choices = [
         [*opening, theme(", got "), reward, theme(", reached "), s2],
         [s, theme(", a = "), action, theme(f" ({reason}), "), reward, theme(", "), s2],
-        [
-            s,
-            theme(" "),
-            theme(step.action.arrow, Foreground.STRONG),
-            theme(f" {reason} "),
-            reward,
-            theme(" "),
-            s2,
-        ],
+        [s, theme(" "), arrow, theme(f" {reason} "), reward, theme(" "), s2],
     ]
     return first_fitting(choices, width)
 
 
-def _row(scene: Scene, name: str, state: int, marked: int, foreground: Foreground, theme: Theme) -> Line:
-    line = [theme(f"{name} ", Foreground.DIM)]
-    for a, action in enumerate(scene.world.actions(state)):
-        value = formatted(float(scene.now.Q[state, a]))
-        line.append(theme(f" {action.arrow} {value} ", foreground if a == marked else Foreground.TEXT))
-    return line
-
-
-def _story(scene: Scene, step: Step) -> str:
+def _story(scene: Scene, step: Step, is_brief: bool) -> str:
+    """A brief one leaves out what the compasses show."""
     said = narration.happenings(step, scene.phase, scene.time_limit) if scene.phase > Phase.CHOOSE else []
-    if not scene.session.is_evaluating and (
-        scene.phase > Phase.MOVE or (scene.reveal and scene.reveal.is_question)
-    ):
-        said.append(narration.commitment(scene.now.settings, step))
-    if (scene.phase is Phase.UPDATE or not step.has_update) and not scene.session.is_evaluating:
-        said.append(narration.method_note(scene.now.settings, step))
+    is_asked = bool(scene.reveal and scene.reveal.is_question)
+    if scene.updated is not step:
+        said = [f"This is the update of step {step.number - 1:,}, which waited for your last move as its a′."]
+    elif not scene.session.is_evaluating:
+        if is_asked or (scene.phase > Phase.MOVE and (step.is_waiting or not is_brief)):
+            said.append(narration.commitment(scene.now.settings, step))
+        if scene.phase is Phase.UPDATE or not step.has_update:
+            said.append(narration.method_note(scene.now.settings, step))
     if scene.was_placed:
         said.append(f"Then placed at {scene.world.place(scene.agent)}.")
     return " ".join(filter(None, said))
 
 
-def _question(scene: Scene, reveal: HeldStep, width: int, theme: Theme) -> Blocks:
+def _question(scene: Scene, reveal: HeldStep, has_compasses: bool, width: int, theme: Theme) -> list[Line]:
     step, entry = reveal.step, "Q(s,a)" if scene.now.learns_q else "V(s)"
     facts = [
         theme(f"{entry} = {formatted(step.old)}", Foreground.S),
         theme(f"   α = {formatted(step.alpha)}   γ = {formatted(step.gamma)}   "),
     ]
-    rows: list[Line] = []
-    if not step.terminated and scene.now.learns_q:
-        rows += wrap(_row(scene, "Q(s′,·)", step.s2, -1, Foreground.S2, theme), width)
-    elif not step.terminated:
+    if not step.terminated and not scene.now.learns_q:
         facts.append(theme(f"V(s′) = {formatted(step.ahead)}", Foreground.S2))
+    lines = wrap(facts, width)
+    # The compass of king's moves has room for too few digits to work with.
+    if (
+        scene.now.learns_q
+        and not step.terminated
+        and (not has_compasses or len(step.world.actions(step.s2)) > 4)
+    ):
+        pairs = zip(step.world.actions(step.s2), values_ahead(scene, step).values, strict=True)
+        row = "  ".join(f"{action.arrow} {formatted(value)}" for action, value in pairs)
+        lines += wrap([theme("Q(s′,·)  ", Foreground.S2), theme(row)], width)
     prompt = [
         theme(f"What is the new {entry}? ", Foreground.STRONG),
         theme(reveal.typed + "_", Foreground.KEY),
     ]
     hint = theme("   enter answers, space shows it", Foreground.DIM)
-    return [(2, wrap(facts, width) + rows), (7, [[]]), (1, [first_fitting([[*prompt, hint], prompt], width)])]
+    return [*lines, first_fitting([[*prompt, hint], prompt], width)]
 
 
-def _held_back(scene: Scene, step: Step, width: int, theme: Theme) -> Blocks:
-    question = {
-        Phase.CHOOSE: "Where will it go?",
-        Phase.MOVE: "What is the target?",
-        Phase.TARGET: "What is the new value?",
-    }
-    blocks: Blocks = [(6, [[theme(question[scene.phase], Foreground.KEY)]])]
-    if scene.now.learns_q and scene.phase is Phase.CHOOSE:
-        blocks.insert(0, (4, wrap(_row(scene, "Q(s,·)", step.s, step.a, Foreground.S, theme), width)))
-    elif scene.now.learns_q and not step.terminated:
-        blocks.insert(0, (4, wrap(_row(scene, "Q(s′,·)", step.s2, -1, Foreground.S2, theme), width)))
-    return blocks
-
-
-def _settled(scene: Scene, step: Step) -> Step | None:
-    """The step before, if its update was waiting for this one's action."""
-    earlier = scene.now.recent(2)[0] if not scene.reveal else step
+def _working(
+    scene: Scene, step: Step, has_compasses: bool, width: int, height: int, theme: Theme
+) -> list[Line]:
+    """The formula, or what stands in its place."""
+    if scene.session.is_evaluating:
+        return [[theme("Learning is off: no value changes.", Foreground.DIM)]]
+    if scene.reveal and scene.reveal.is_question:
+        return _question(scene, scene.reveal, has_compasses, width, theme)
     return (
-        earlier if earlier.number < step.number and earlier.events & DEFERRED and earlier.has_update else None
+        draw_equation(
+            scene.now.settings, step, scene.phase, width, height, theme, scene.session.shown.details
+        )
+        if step.has_update
+        else []
     )
 
 
-def _asides(scene: Scene, step: Step, width: int, theme: Theme) -> Blocks:
-    if not scene.now.learns_q or scene.session.is_presenting:
+def _asides(scene: Scene, step: Step) -> list[str]:
+    if scene.reveal:
         return []
-    blocks = [(7, wrap(_row(scene, "Q(s,·) is now", step.s, step.a, Foreground.S, theme), width))]
-    if other := narration.other_target(scene, step):
-        blocks.append((6, wrap([theme(other, Foreground.DIM)], width)))
-    if (earlier := _settled(scene, step)) and not earlier.detail:
+    said = [narration.other_target(scene, step)] if step.has_update else []
+    earlier = scene.now.recent(2)[0]
+    if (
+        earlier.number < step.number
+        and earlier.events & DEFERRED
+        and earlier.has_update
+        and not earlier.detail
+    ):
         entry = f"Q({earlier.world.place(earlier.s)},{earlier.action.arrow})"
-        news = (
-            f"First, as a′, this move took {entry} from {formatted(earlier.old)} to {formatted(earlier.new)}."
-        )
-        blocks.insert(0, (4, wrap([theme(news, Foreground.DIM)], width)))
-    return blocks
+        change = f"from {formatted(earlier.old)} to {formatted(earlier.new)}"
+        said.insert(0, f"First, as a′, this move took {entry} {change}.")
+    return [each for each in said if each]
+
+
+def _sentences(scene: Scene, width: int, theme: Theme, is_brief: bool = False) -> list[Line]:
+    """The story, and in phases a question for the class."""
+    line = [theme(told + " ")] if scene.step and (told := _story(scene, scene.step, is_brief)) else []
+    if scene.reveal and not scene.reveal.is_question and not scene.session.is_presenting:
+        line.append(theme(_QUESTIONS[scene.phase], Foreground.KEY))
+    return wrap(line, width) if line else []
+
+
+def _with_compasses(scene: Scene, step: Step, width: int, height: int, theme: Theme) -> list[Line]:
+    """Empty if they don't fit. The sentences go under the formula, or else beside the compasses."""
+    # In two lines, the formula needs room at its right for the target and δ.
+    working = _working(scene, step, True, width, 3 if height > (7 if width >= 76 else 6) else 2, theme)
+    top = compass.side_by_side(scene, step, height - max(len(working), 2) >= 4, theme)
+    room, spare = width - width_of(top[0]) - 2, height - len(top) - len(working)
+    if room < -2 or spare < 0:
+        return []
+    beside = compass.value_ahead_lines(scene, step, theme) if room >= 13 else []
+    below = _sentences(scene, width, theme)
+    if len(below) > spare:
+        below = _sentences(scene, width, theme, is_brief=True)
+    if len(below) > spare + len(top) - 3 and room >= 16:
+        narrow = _sentences(scene, room, theme, is_brief=True)
+        if len(narrow) <= len(top):
+            beside, below = [*beside[: len(top) - len(narrow)], *narrow], []
+    if len(below) > spare:
+        top = top[-3:]
+    if len(top) + len(working) + len(below) > height:
+        working = _working(scene, step, True, width, 2, theme)
+    if len(top) + len(working) + len(below) > height:
+        return []
+    for index, extra in enumerate(beside, min(len(top) - 3, len(top) - len(beside))):
+        top[index] += [theme("  "), *extra]
+    return [*top, *working, *below]
+
+
+def _in_sentences(scene: Scene, step: Step, width: int, height: int, theme: Theme) -> list[Line]:
+    told = _sentences(scene, width, theme)[: max(height - 3, 1) if step.has_update else height - 1]
+    working = _working(scene, step, False, width, height - 1 - max(len(told), 1), theme)
+    return most_important(
+        [(1, [transition_line(step, scene.phase, width, theme)]), (2, working), (3, told)], height
+    )
 
 
 def draw_explanation(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
-    step, settings = scene.step, scene.now.settings
+    step = scene.updated
     if step is None:
         return draw_welcome(scene, width, height, theme)
-    story = _story(scene, step)
-    told = wrap([theme(story)], width)[: max(height - 3, 1) if step.has_update else height - 1]
-    # A long story squeezes the equation to two lines before it is cut itself.
-    room = height - 1 if len(told) < 2 else height - 1 - len(told)
-    blocks: Blocks = [(1, [_transition(step, scene.phase, width, theme)]), (3 if story else 8, told)]
+    lines: list[Line] = []
+    if scene.now.learns_q and height >= LEAST_FOR_COMPASSES and not scene.session.is_evaluating:
+        lines = _with_compasses(scene, step, width, height, theme)
+    lines = lines or _in_sentences(scene, step, width, height, theme)
+    if scene.session.is_evaluating or scene.session.is_presenting:
+        return lines
+    asides = [line for aside in _asides(scene, step) for line in wrap([theme(aside, Foreground.DIM)], width)]
+    has_room_to_spare = height >= 11 and len(lines) + len(asides) < height
+    return [*lines, *asides] if scene.session.shown.details or has_room_to_spare else lines
+
+
+def draw_side(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
+    """The compasses and the sentences, for a column beside a grid that leaves too few lines under it."""
+    step = scene.updated
+    if step is None:
+        return most_important(about_the_world(scene, width, theme), height)
     if scene.session.is_evaluating:
-        blocks.append((2, [[theme("Learning is off: no value changes.", Foreground.DIM)]]))
-    elif scene.reveal and scene.reveal.is_question:
-        blocks += _question(scene, scene.reveal, width, theme)
-    elif step.has_update:
-        blocks.append((2, draw_equation(settings, step, scene.phase, width, room, theme)))
-        blocks += (_held_back if scene.reveal else _asides)(scene, step, width, theme)
-    elif step.is_waiting and (earlier := _settled(scene, step)):
-        origin = f"step {earlier.number:,}, {earlier.world.place(earlier.s)} {earlier.action.arrow}"
-        blocks.append((4, [[theme(f"This move is the a′ of {origin}, whose update is:", Foreground.DIM)]]))
-        blocks.append((2, draw_equation(settings, earlier, Phase.UPDATE, width, height - 1, theme)))
+        return _sentences(scene, width, theme)
+    lines = compass.one_above_the_other(scene, step, width, theme)
+    ahead = [[theme("   "), *line] for line in compass.value_ahead_lines(scene, step, theme)]
+    told = _sentences(scene, width, theme, is_brief=True)[: height - len(lines)]
+    return most_important([(1, lines), (3, ahead), (4, [[]]), (2, told)], height)
+
+
+def draw_under_side(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
+    """What that column leaves to be said."""
+    step = scene.updated
+    if step is None:
+        return most_important(how_to_begin(scene, width, theme), height)
+    working = _working(scene, step, True, width, height - 1, theme)
+    return most_important([(2, [transition_line(step, scene.phase, width, theme)]), (1, working)], height)
+
+
+def draw_both(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> list[Line]:
+    """One transition that two learners were given, and under it the update of each."""
+    blocks: Blocks = []
+    for scene in scenes:
+        if step := scene.updated:
+            blocks = blocks or [(3, [transition_line(step, scene.phase, width, theme)])]
+            working = _working(scene, step, False, width, 2, theme) or _sentences(scene, width, theme)[:2]
+            blocks += [(5, [[]]), (2, [[theme(scene.label, Foreground.STRONG)]]), (1, working)]
+    if all(scene.updated and scene.updated.has_update for scene in scenes):
+        blocks.append((4, _sentences(scenes[0], width, theme)))
     return most_important(blocks, height)
 
 
@@ -162,7 +231,7 @@ def step_in_a_line(step: Step, width: int, theme: Theme) -> Line:
     ]
     if not step.has_update:
         return [*line, theme(" waiting for a′" if step.is_waiting else " no update yet", Foreground.DIM)]
-    line.append(theme(f" δ {fitted(step.td_error, 6):<6}"))
+    line.append(theme(f" δ {'≈0' if is_negligible(step) else fitted(step.td_error, 6):<6}"))
     if width - width_of(line) >= 19:
         change = f" {fitted(step.old, 7, 4):>7} {theme.either('→', '->')} {fitted(step.new, 7, 4)}"
         line.append(theme(change, Foreground.DIM))

@@ -1,10 +1,14 @@
 """Everything about one cell."""
 
+from itertools import zip_longest
+
 import numpy as np
+from rich.segment import Segment
 
 from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
+from tdtui.drawing.palette import Foreground
 from tdtui.drawing.plot import Series, draw_plot, sparkline
-from tdtui.drawing.theme import Foreground, Theme
+from tdtui.drawing.theme import Theme
 from tdtui.errors import printable
 from tdtui.number_format import fitted, formatted, signed
 from tdtui.quantities import counted
@@ -12,6 +16,9 @@ from tdtui.runs.step import LOG_LENGTH
 from tdtui.session.scene import Scene
 from tdtui.world import events
 from tdtui.world.cells import meaning
+
+# Where the tries, the chance, the exact value and the learnt value end in a row of the table.
+_FIELD_ENDS = (30, 24, 17, 9)
 
 
 def value_history(scene: Scene, state: int, label: str = "") -> Series:
@@ -90,6 +97,24 @@ def _table(scene: Scene, state: int, width: int, theme: Theme) -> list[Line]:
     return lines
 
 
+def _in_columns(table: list[Line], width: int, height: int, theme: Theme) -> list[Line]:
+    """A table too long for the panel goes on in more columns, and each keeps the fields that fit."""
+    if len(table) <= height or height < 2:
+        return table
+    head, *rows = table
+    columns = [[head, *rows[first : first + height - 1]] for first in range(0, len(rows), height - 1)]
+    room = (width + 1) // len(columns)
+    kept = next((end for end in _FIELD_ENDS if end < room), room)
+    return [
+        [
+            part
+            for line in lines
+            for part in (*Segment.adjust_line_length(line, kept, theme("").style), theme(" "))
+        ]
+        for lines in zip_longest(*columns, fillvalue=[])
+    ]
+
+
 def draw_inspector(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
     world, now, state = scene.world, scene.now, scene.inspected
     if not world.acts[state]:
@@ -113,11 +138,16 @@ def draw_inspector(scene: Scene, width: int, height: int, theme: Theme) -> list[
                 f"{' goes to its last change,' if width >= 60 else ''} step {changed_at:,}", Foreground.DIM
             ),
         ]
-    table = _table(scene, state, width, theme)
+    table = _in_columns(_table(scene, state, width, theme), width, height, theme)
     spare = height - len(table) - 2
     plot = draw_plot([history], "step", width, spare, theme) if spare >= 3 and changed_at else []
     if changed_at and not plot:
-        line = sparkline(history.x.tolist(), history.y.tolist(), max(min(width - 58, 24), 6))
+        line = sparkline(
+            history.x.tolist(),
+            history.y.tolist(),
+            max(min(width - 58, 24), 6),
+            theme.either("▁▂▃▄▅▆▇", "__..--^"),
+        )
         past = [
             theme(f"{fitted(history.y[0], 5)} "),
             theme(line, Foreground.GOOD),

@@ -6,11 +6,12 @@ from itertools import zip_longest
 import numpy as np
 
 from tdtui.drawing.lines import Line, fit, most_important, wrap
-from tdtui.drawing.panels.explanation import draw_explanation, step_in_a_line
+from tdtui.drawing.palette import Background, Foreground
+from tdtui.drawing.panels.explanation import draw_both, draw_explanation, step_in_a_line
 from tdtui.drawing.panels.inspector import draw_inspector, value_history
 from tdtui.drawing.panels.welcome import draw_editor
 from tdtui.drawing.plot import LOG_FROM, Series, draw_plot, smoothed
-from tdtui.drawing.theme import Background, Foreground, Theme
+from tdtui.drawing.theme import Theme
 from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.session.scene import Scene
@@ -41,17 +42,23 @@ def _each(draw: DrawOne, scenes: Sequence[Scene], width: int, height: int, theme
     return [line for block in blocks for line in [*block, *[[]] * share][:share]]
 
 
+def step_title(scene: Scene) -> str:
+    title = f"Step {scene.step.number:,}" if scene.step else scene.world.name
+    if scene.reveal:
+        title += ": question" if scene.reveal.is_question else f": {scene.phase.name.lower()}"
+    return title
+
+
 def _step(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
-    first = scenes[0]
+    first, title = scenes[0], step_title(scenes[0])
     if first.session.shown.editing:
         title = "Editing (unsaved)" if first.session.document.has_unsaved_edits else "Editing"
         return title, draw_editor(first, width, height, theme)
-    title = f"Step {first.step.number:,}" if first.step else first.world.name
-    if first.reveal:
-        title += ": question" if first.reveal.is_question else f": {first.phase.name.lower()}"
     if len(scenes) == 1 or not scenes[0].step:
         return title, draw_explanation(scenes[0], width, height, theme)
-    if height >= 8:
+    if first.session.group.shares_transitions and height < 12:
+        return title, draw_both(scenes, width, height, theme)
+    if height >= 12:
         return title, _each(draw_explanation, scenes, width, height, theme)
     room = max(len(theme.spelt(_label(scene))) for scene in scenes) + 2
     return title, [
@@ -77,7 +84,7 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dr
             [theme("The curve starts when the first episode ends.", Foreground.DIM)]
         ]
     by_length = len(returns) > 1 and np.ptp(returns) == 0 and returns[0] > 0
-    points = max(width // 2, 8)
+    points = min(max(width // 4, 8), 24)
     series = [
         smoothed(curve.episodes, curve.lengths if by_length else curve.returns, points, _label(scene))
         for scene, curve in zip(scenes, curves, strict=True)
@@ -89,11 +96,39 @@ def _curve(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dr
     return title, draw_plot(series, "episode", width, height, theme)
 
 
-def _route(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
-    def story(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
-        return wrap([theme(" ".join(route_story(scene)))], width)[:height]
+def _values(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
+    world = scenes[0].world
+    states = np.flatnonzero(world.acts)
+    if world.shape[0] > 1:
+        return "Value by state", wrap([theme("This plot is for a world of one row.", Foreground.DIM)], width)
+    series = [Series(states, scene.now.V[states], _label(scene) or "learnt") for scene in scenes]
+    answers = {scene.truth.target: scene.truth for scene in scenes if scene.truth}
+    for target, truth in answers.items():
+        name = "exact" if len(answers) == 1 else target.name
+        series.append(Series(states, truth.exact.values[states], name))
+    names = {state: world.cell(state).label[:6] or str(state) for state in states[:200].tolist()}
+    return "Value by state", draw_plot(
+        series, "state", width, height, theme, names=names if len(states) <= 200 else None
+    )
 
-    return "Greedy route", _each(story, scenes, width, height, theme)
+
+def _route(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
+    is_exact = scenes[0].session.shown.view == "exact"
+
+    def story(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
+        said = [" ".join(route_story(scene, scene.route))]
+        if is_exact and scene.exact_route and scene.target:
+            aim = f"{scene.now.settings.label} aims at {scene.target.name}."
+            said.insert(0, " ".join([aim, *route_story(scene, scene.exact_route)]))
+        elif is_exact:
+            said.insert(0, "Solving…" if scene.target else scene.why_no_target)
+        blocks = [
+            (rank, wrap([theme(text, Foreground.DIM if rank else Foreground.TEXT)], width))
+            for rank, text in enumerate(said)
+        ]
+        return most_important(blocks, height)
+
+    return "Exact route" if is_exact else "Greedy route", _each(story, scenes, width, height, theme)
 
 
 def _truth(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Drawn:
@@ -168,10 +203,9 @@ def _typical(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> 
             said += " Changes made in mid-run are left out."
         lines = wrap([theme(said)], width)
         edges = Series(found.episodes, found.low), Series(found.episodes, found.high)
-        own = Series(
-            found.episodes, found.own, f"this run   {theme.either('░', ':')} the middle 90% of seeds"
-        )
-        return lines + draw_plot([own], "episode", width, height - len(lines), theme, edges)
+        own = Series(found.episodes, found.own, "this run")
+        key = [theme(f"{theme.either('░', ':')} the middle 90% of seeds", Foreground.DIM)]
+        return [*lines, *draw_plot([own], "episode", width, height - len(lines) - 1, theme, edges), key]
 
     return "Was this run typical?", _each(band, scenes, width, height, theme)
 
@@ -193,6 +227,7 @@ def _recent(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> D
 PANELS: dict[Panel, Draw] = {
     Panel.STEP: _step,
     Panel.CURVE: _curve,
+    Panel.VALUES: _values,
     Panel.ROUTE: _route,
     Panel.TRUTH: _truth,
     Panel.CELL: _cell,

@@ -1,8 +1,9 @@
 """What the panel says when there is no step to explain, and what it says in the editor."""
 
-from tdtui.drawing.lines import Line, first_fitting, most_important, wrap
+from tdtui.drawing.lines import Blocks, Line, first_fitting, most_important, wrap
+from tdtui.drawing.palette import Background, Foreground
 from tdtui.drawing.panels.equation import bare_rule
-from tdtui.drawing.theme import Background, Foreground, Theme
+from tdtui.drawing.theme import Theme
 from tdtui.session.scene import Scene
 from tdtui.session.wording import narration
 from tdtui.world.edits import rules_of
@@ -10,41 +11,39 @@ from tdtui.world.edits import rules_of
 BRUSH_KEYS = {"wall": "w", "floor": "f", "start": "s", "goal": "g", "hole": "h", "cliff": "c"}
 
 
-def _notes(scene: Scene, width: int, theme: Theme) -> list[tuple[int, list[Line]]]:
+def _notes(scene: Scene, width: int, theme: Theme) -> Blocks:
     return [(2, wrap([theme("Note: ", Foreground.KEY), theme(oddity)], width)) for oddity in scene.oddities]
 
 
-def draw_welcome(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
-    world, session, settings = scene.world, scene.session, scene.now.settings
-    rule = bare_rule(settings, theme)
-    rule = first_fitting([[theme(f"{settings.label}:  ", Foreground.DIM), *rule], rule], width)
-    if session.is_presenting:
-        return [[], rule]
+def about_the_world(scene: Scene, width: int, theme: Theme) -> Blocks:
+    world = scene.world
+    about = "The world has changed. What was learnt is kept." if scene.now.step else world.description
+    blocks: Blocks = [(3, wrap([theme(about)], width) if about else [])]
+    if scene.session.document.path is not None or not world.description:
+        reading = f"Read as {world.shape[0]}×{world.shape[1]}: {narration.symbol_meanings(world)}."
+        blocks += [(4, wrap([theme(reading, Foreground.DIM)], width)), *_notes(scene, width, theme)]
+    return blocks
+
+
+def _rule(scene: Scene, width: int, theme: Theme) -> Line:
+    rule = bare_rule(scene.now.settings, theme)
+    return first_fitting([[theme(f"{scene.now.settings.label}:  ", Foreground.DIM), *rule], rule], width)
+
+
+def how_to_begin(scene: Scene, width: int, theme: Theme) -> Blocks:
     keys = [("space", "for one step"), ("f", "to fast-forward"), ("a", "for another algorithm")]
-    if session.shown.manual:
+    if scene.session.shown.manual:
         keys[:2] = [("an arrow key", "to move")]
     prompt = [theme("Press ")]
     for index, (key, does) in enumerate(keys):
         prompt += [theme(key, Foreground.KEY), theme(f" {does}{'.' if index == len(keys) - 1 else ', '}")]
-    about = "The world has changed. What was learnt is kept." if scene.now.step else world.description
-    is_users = session.document.path is not None or not world.description
-    reading = [
-        theme(
-            f"Read as {world.shape[0]}×{world.shape[1]}: {narration.symbol_meanings(world)}.", Foreground.DIM
-        )
-    ]
-    return most_important(
-        [
-            (3, wrap([theme(about)], width) if about else []),
-            (4, wrap(reading, width) if is_users else []),
-            *(_notes(scene, width, theme) if is_users else []),
-            (6, [[]]),
-            (5, [rule]),
-            (7, [[]]),
-            (1, wrap(prompt, width)),
-        ],
-        height,
-    )
+    return [(6, [[]]), (5, [_rule(scene, width, theme)]), (7, [[]]), (1, wrap(prompt, width))]
+
+
+def draw_welcome(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
+    if scene.session.is_presenting:
+        return [[], _rule(scene, width, theme)]
+    return most_important(about_the_world(scene, width, theme) + how_to_begin(scene, width, theme), height)
 
 
 def draw_editor(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:

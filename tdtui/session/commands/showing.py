@@ -1,45 +1,48 @@
 """Commands that change only what is shown."""
 
 from tdtui.errors import by_name, look_up
-from tdtui.session.commands.registry import cell_named, command
+from tdtui.session.commands.registry import cell_named, command, switch
 from tdtui.session.scene import Scene
 from tdtui.session.session import Session
-from tdtui.session.view_state import Panel
-from tdtui.session.views import VIEWS, find_view
+from tdtui.session.view_state import AUTO, Panel
+from tdtui.session.views import VIEWS, view_name, view_of
 from tdtui.world.actions import MOVE_SETS
 
 _WAYS = by_name(MOVE_SETS["king"])
+_PANEL_OF = {"error": Panel.TRUTH, "exact": Panel.ROUTE}
 
 
-@command("view [NAME]", list(VIEWS), only_shows=True)
+@command("view [NAME]", [*VIEWS, AUTO], only_shows=True)
 def view(session: Session, name: str | None = None) -> None:
     """Choose what the cells show"""
+    before = view_of(session, session.drawn_view).name
     if name is None:
         names = [each.name for each in VIEWS.values() if each.is_offered(session.run.now)]
-        name = (
-            names[(names.index(session.shown.view) + 1) % len(names)]
-            if session.shown.view in names
-            else names[0]
-        )
-    chosen = find_view(name)
-    session.show(view=chosen.name)
-    if chosen.needs_truth and session.shown.panel is Panel.STEP:
-        session.show(panel=Panel.TRUTH)
-    elif not chosen.needs_truth and session.shown.panel is Panel.TRUTH:
-        session.show(panel=Panel.STEP)
+        name = names[(names.index(before) + 1) % len(names)] if before in names else names[0]
+    session.show(view=view_name(name))
+    # The panel goes with the view, unless the user has chosen another one.
+    if session.shown.panel in (Panel.STEP, _PANEL_OF.get(before)):
+        session.show(panel=_PANEL_OF.get(session.shown.view, Panel.STEP))
 
 
 @command("truth", only_shows=True)
 def truth(session: Session) -> None:
     """Show the error, then the exact values, then the learnt ones again"""
-    view(session, {"error": "exact", "exact": "v"}.get(session.shown.view, "error"))
+    view(session, {"error": "exact", "exact": AUTO}.get(session.shown.view, "error"))
+
+
+@command("details [on|off]", only_shows=True)
+def details(session: Session, state: str | None = None) -> None:
+    """Say more about each step: the other algorithm's target, and a tiny δ"""
+    session.show(details=switch(state, session.shown.details), panel=Panel.STEP)
 
 
 @command("panel [NAME]", list(Panel), only_shows=True)
 def panel(session: Session, name: str | None = None) -> None:
     """Choose the panel under the grid"""
     # The band of other seeds is slow to make, so it is shown only when asked for by name.
-    panels = [each for each in Panel if each is not Panel.TYPICAL or each is session.shown.panel]
+    skipped = {Panel.TYPICAL} if session.world.shape[0] == 1 else {Panel.TYPICAL, Panel.VALUES}
+    panels = [each for each in Panel if each not in skipped or each is session.shown.panel]
     following = panels[(panels.index(session.shown.panel) + 1) % len(panels)]
     session.show(panel=look_up(name or following, by_name(Panel), "panel"))
     if session.shown.panel is Panel.CELL and session.selected is None:

@@ -14,6 +14,7 @@ from tdtui.session.document import Document
 from tdtui.session.group import RunGroup, Unit
 from tdtui.session.saved.runs import run_from, run_record
 from tdtui.session.saved.worlds import world_of, world_record
+from tdtui.session.view_state import AUTO
 from tdtui.session.views import VIEWS
 from tdtui.textfile import check_format, read_text, user_path
 from tdtui.world.model import Overrides, World
@@ -43,7 +44,7 @@ def saved_path(name: str) -> Path:
     return path if path.suffix or not path.name else path.with_suffix(SUFFIX)
 
 
-def saved_text(group: RunGroup, view: str = "v", note: str = "", is_rescue: bool = False) -> str:
+def saved_text(group: RunGroup, view: str = AUTO, note: str = "", is_rescue: bool = False) -> str:
     """Only a rescue of unsaved edits says which file they belong to."""
     numbers: dict[World, int] = {}
 
@@ -112,7 +113,7 @@ def _read(file: Any, mode: Compile) -> Saved:
         whole(record["step"], "the step", 0, run.history.horizon)
         for record, run in zip(content["runs"], runs, strict=True)
     ]
-    view = content["view"] if content["view"] in VIEWS else "v"
+    view = content["view"] if content["view"] in VIEWS else AUTO
     about = content["document"]
     text: dict[str, Any] = {"text": str(about["text"]), "overrides": Overrides(**about["flags"])}
     world = worlds[about["world"]]

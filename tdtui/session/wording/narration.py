@@ -6,6 +6,7 @@ from tdtui.number_format import formatted, signed
 from tdtui.quantities import counted
 from tdtui.runs.step import CoinToss, Replays, Return, Spread, Step, Why
 from tdtui.session.scene import Scene
+from tdtui.session.update import values_ahead
 from tdtui.session.view_state import Phase
 from tdtui.settings import Settings
 from tdtui.world import events
@@ -26,6 +27,10 @@ REASONS = {
 
 def named(action: Action) -> str:
     return f"action {action}" if action.name.isdigit() else f"{action.arrow} {action}"
+
+
+def reason(step: Step) -> str:
+    return REASONS[step.why] if len(step.world.actions(step.s)) > 1 else "no choice"
 
 
 def state_name(world: World, state: int) -> str:
@@ -131,7 +136,7 @@ def _return_note(settings: Settings, world: World, gathered: Return) -> str:
 
 def other_target(scene: Scene, step: Step) -> str:
     """For SARSA, what Q-learning would have aimed at from the same table, and the other way round."""
-    now, method = scene.now, scene.now.settings.method
+    method = scene.now.settings.method
     if method not in (sarsa.ALGORITHM, q_learning.ALGORITHM) or step.detail or step.is_waiting:
         return ""
     is_sarsa = method is sarsa.ALGORITHM
@@ -139,9 +144,7 @@ def other_target(scene: Scene, step: Step) -> str:
     if step.terminated:
         return f"{other}'s target would be the same: nothing lies ahead."
     actions = scene.world.actions(step.s2)
-    row = now.Q[step.s2, : len(actions)].tolist()
-    if step.s == step.s2:
-        row[step.a] = step.old
+    row = values_ahead(scene, step).values
     targets = [rules.nudge(step.old, step.reward, ahead, step.alpha, step.gamma).target for ahead in row]
     best, worst = max(targets), min(targets)
     if is_sarsa:

@@ -2,8 +2,9 @@
 
 import math
 
+from tdtui.algorithms.record import Aim
 from tdtui.exact.episodes import TimeLimit
-from tdtui.exact.route import Ending
+from tdtui.exact.route import Ending, Route
 from tdtui.number_format import formatted
 from tdtui.quantities import counted
 from tdtui.session.scene import Scene
@@ -11,18 +12,16 @@ from tdtui.settings import ONE_OVER_N
 from tdtui.world.cells import Kind
 
 
-def _is_out_of_time(scene: Scene) -> bool:
-    return scene.route.is_certain and len(scene.route.moves) > scene.time_limit
+def _is_out_of_time(scene: Scene, route: Route) -> bool:
+    return route.is_certain and len(route.moves) > scene.time_limit
 
 
-def route_summary(scene: Scene) -> str:
-    route, worth, world = scene.route, scene.worth, scene.world
-    if route.ending is Ending.UNDECIDED:
-        return f"route undecided at {world.place(route.last)}" if route.moves else ""
+def route_summary(scene: Scene, route: Route) -> str:
+    worth, world = scene.worth(route), scene.world
     length = counted(len(route.moves), "step")
     if route.ending is Ending.LOOPS:
         length = f"loops at {world.place(route.last)}"
-    elif _is_out_of_time(scene):
+    elif _is_out_of_time(scene, route):
         length += ", over the time limit"
     elif worth and worth.may_loop:
         length = "may loop"
@@ -38,19 +37,25 @@ def route_summary(scene: Scene) -> str:
     return f"route {length}, return {formatted(worth.expected_return)}{caveat}"
 
 
-def route_story(scene: Scene) -> list[str]:
-    route, worth, world = scene.route, scene.worth, scene.world
+def route_story(scene: Scene, route: Route) -> list[str]:
+    worth, world = scene.worth(route), scene.world
     basis = "greedy route" if scene.now.learns_q else "route of the greedy look-ahead on V"
+    if route is not scene.route:
+        basis = (
+            "optimal route" if scene.now.settings.method.aim is Aim.OPTIMAL else "route of the exact arrows"
+        )
     opening = f"From {world.place(scene.now.start)}, the {basis}"
     last, steps = world.place(route.last), counted(len(route.moves), "step")
     limit = f"the time limit of {counted(scene.time_limit, 'step')}"
     if route.ending is Ending.UNDECIDED:
         return [f"{opening} is undecided at {last}: every action there still ties."]
     if route.ending is Ending.LOOPS:
-        said = [f"{opening} loops back to {last} and never ends.", _why_it_loops(scene)]
+        said = [f"{opening} loops back to {last} and never ends."]
+        if route is scene.route:
+            said.append(_why_it_loops(scene))
     elif route.ending is Ending.TOO_LONG:
         said = [f"{opening} goes on for over {steps}."]
-    elif _is_out_of_time(scene):
+    elif _is_out_of_time(scene, route):
         said = [f"{opening} needs {steps} to reach {last}, so that is out of reach."]
     else:
         said = [f"{opening} ends at {last} in {steps}" + ("." if route.is_certain else ", at its likeliest.")]

@@ -67,6 +67,7 @@ def _check_caption(slide: Slide) -> None:
 def rehearsed(lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, blocking: bool = True) -> Session:
     """A session at the lesson's first slide."""
     session, stages = Session([Run("cliff")]), []
+    session.show(view="v")  # Captions speak of what the cells show, so that must not depend on the screen.
     with at(lesson.name):
         for slide in lesson.slides:
             with at(f"line {slide.line}"):

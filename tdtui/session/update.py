@@ -1,0 +1,78 @@
+"""The update that a frame shows: which entry it changes, and the values that it chose among."""
+
+from typing import NamedTuple
+
+from tdtui.algorithms.record import Aim, MemoryKind
+from tdtui.runs.state import RunState
+from tdtui.runs.step import CoinToss, Return, Step
+from tdtui.session.scene import Scene
+from tdtui.session.view_state import Phase
+
+
+class ActionValues(NamedTuple):
+    """One state's row of Q."""
+
+    name: str  # of the table
+    state: int
+    values: list[float]
+    tried: list[bool]
+    lit: frozenset[int]  # the actions whose values are in the formula
+    is_later: bool = False  # other updates of the same step may have changed it since
+
+
+def entry_of(step: Step) -> tuple[int, int]:
+    """The state and the action that a step updates. For an n-step method, those are some steps back."""
+    if isinstance(step.detail, Return) and step.has_update:
+        return int(step.detail.state), int(step.detail.action)
+    return step.s, step.a
+
+
+def table_name(now: RunState, step: Step) -> str:
+    if isinstance(step.detail, CoinToss):
+        return f"Q{step.detail.table:.0f}"
+    return "Q" if now.learns_q else "V"
+
+
+def _row_before(now: RunState, step: Step, state: int, table: int) -> tuple[list[float], list[bool]]:
+    """The values that `step` found. The updates from there on are undone, the latest first."""
+    count = len(step.world.actions(state))
+    values = now.q_table(table)[state, :count].tolist()
+    visits = now.visits[state, :count].tolist()
+    for later in reversed(now.recent(now.step - step.number + 1)):
+        if later.s == state:
+            visits[later.a] -= 1
+        is_same_table = not isinstance(later.detail, CoinToss) or later.detail.table == table
+        if later.has_update and is_same_table and entry_of(later)[0] == state:
+            values[entry_of(later)[1]] = later.old
+    return values, [count > 0 for count in visits]
+
+
+def values_here(scene: Scene, step: Step) -> ActionValues:
+    """Q(s,·), with the new value once the update is made."""
+    state, action = entry_of(step)
+    table = int(step.detail.table) if isinstance(step.detail, CoinToss) else 0
+    values, tried = _row_before(scene.now, step, state, table)
+    if step.has_update:
+        values[action] = step.new if scene.phase is Phase.UPDATE else step.old
+    tried[action] |= scene.phase is Phase.UPDATE
+    return ActionValues(table_name(scene.now, step), state, values, tried, frozenset([action]))
+
+
+def values_ahead(scene: Scene, step: Step) -> ActionValues:
+    """Q(s′,·), as the update found it. After a terminal it is empty."""
+    now, method = scene.now, scene.now.settings.method
+    table = 3 - int(step.detail.table) if isinstance(step.detail, CoinToss) else 0
+    values, tried = ([], []) if step.terminated else _row_before(now, step, step.s2, table)
+    lit: list[int] = []
+    if values and step.has_update and scene.phase >= Phase.TARGET:
+        if isinstance(step.detail, CoinToss):
+            lit = [int(step.detail.best_action)]
+        elif method.needs_next_action:
+            lit, values[step.a2] = [step.a2], step.ahead
+        elif method.aim is Aim.OPTIMAL:
+            lit = [action for action, value in enumerate(values) if value == step.ahead == max(values)]
+        else:
+            lit = list(range(len(values)))
+    is_later = not scene.reveal and now.settings.memory not in (MemoryKind.NONE, MemoryKind.TWO_TABLES)
+    is_later = is_later and step.s2 in now.also_updated()
+    return ActionValues(f"Q{table or ''}", step.s2, values, tried, frozenset(lit), is_later)
