@@ -38,9 +38,8 @@ class CellData:
     action_values: dict[str, float | None]  # in the Q view
     has_agent: bool
     is_on_route: bool
-    is_updated: (
-        bool  # in the latest update. Outside the Q view, its number and arrow are then those of that entry
-    )
+    is_updated: bool  # Outside the Q view, its number is then that of the updated entry
+    updated_action: str | None
 
 
 def _number(text: str) -> float | None:
@@ -142,13 +141,15 @@ class AppDriver:
         drawn = frame.drawn_cell((row, col), learner)
         names = {action.arrow: action.name for action in world.actions(world.state(row, col))}
         spotlight = drawn.content.spotlight
+        update = spotlight if spotlight and spotlight.paint == Background.UPDATE else None
         return CellData(
             _number(drawn.number),
             frozenset(names[arrow] for arrow in drawn.arrows),
             {names[arrow]: _number(text) for arrow, text in drawn.entries.items()},
             drawn.content.has_agent,
             drawn.content.is_on_route,
-            spotlight is not None and spotlight.paint == Background.UPDATE,
+            update is not None,
+            names.get(update.arrow) if update else None,
         )
 
     def _box(self, row: int, col: int, learner: int) -> Box:

@@ -12,10 +12,10 @@ from PIL import Image, ImageDraw, ImageFont
 from rich.color import ColorSystem
 
 from tdtui import Run, bundled_names
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.grid.picture import QUARTERS
 from tdtui.drawing.palette import palette_for
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.teaching import commands

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from tdtui import Compile, Run, TdtuiError, load_world, parse_world
 from tdtui.bundled import FOLDER
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.runs.transitions import read_transitions
 from tdtui.session.saved.file import checksum, read_saved, saved_text

@@ -30,10 +30,10 @@ def shot(world: str, **flags: Any) -> None:
     """Render the app's screen without a terminal."""
     from tdtui.cli.opening import open_session
     from tdtui.drawing.export.svg import svg
-    from tdtui.drawing.frame import draw_frame
     from tdtui.drawing.grid.geometry import Viewport
     from tdtui.drawing.lines import text_of
     from tdtui.drawing.palette import Background, palette_for
+    from tdtui.drawing.screen import draw_frame
     from tdtui.drawing.theme import Theme
     from tdtui.runs.run import Compile
     from tdtui.teaching import commands

@@ -23,8 +23,7 @@ class Foreground(IntEnum):
     BAD = auto()
     KEY = auto()
     ROUTE = auto()
-    ON_AGENT = auto()
-    ON_UPDATE = auto()
+    ON_LIT = auto()  # a shape on the agent's cell, or on the updated one
 
 
 class Background(IntEnum):
@@ -98,8 +97,7 @@ _NAMED: dict[int, Colours] = {
     Foreground.BAD: Colours(dark="#ff9dc8", light="#a0104f"),
     Foreground.KEY: Colours(dark="#ffc857", light="#9a4a00"),
     Foreground.ROUTE: Colours(dark="#a8ffb8", light="#00491c"),
-    Foreground.ON_AGENT: Colours(dark="#0b0d12", light="#ffffff"),
-    Foreground.ON_UPDATE: Colours(dark="#0b0d12", light="#000000"),
+    Foreground.ON_LIT: Colours(dark="#0b0d12", light="#000000"),
     Background.PAGE: Colours(dark="#14161b", light="#fbfbf8"),
     Background.BAR: Colours(dark="#262b38", light="#e2e5ec"),
     Background.UNVISITED: Colours(dark="#21242c", light="#eeeeea"),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tdtui.algorithms.record import Aim, MemoryKind
+from tdtui.algorithms.record import Aim
 from tdtui.runs.state import RunState
 from tdtui.runs.step import CoinToss, Return, Step
 from tdtui.session.scene import Scene
@@ -17,7 +17,7 @@ class ActionValues(NamedTuple):
     values: list[float]
     tried: list[bool]
     lit: frozenset[int]  # the actions whose values are in the formula
-    is_later: bool = False  # other updates of the same step may have changed it since
+    when: str = "at"  # or "before" or "after" the step, where that matters
 
 
 def entry_of(step: Step) -> tuple[int, int]:
@@ -62,17 +62,23 @@ def values_ahead(scene: Scene, step: Step) -> ActionValues:
     """Q(s′,·), as the update found it. After a terminal it is empty."""
     now, method = scene.now, scene.now.settings.method
     table = 3 - int(step.detail.table) if isinstance(step.detail, CoinToss) else 0
-    values, tried = ([], []) if step.terminated else _row_before(now, step, step.s2, table)
+    if step.terminated:
+        return ActionValues(f"Q{table or ''}", step.s2, [], [], frozenset())
+    values, tried = _row_before(now, step, step.s2, table)
+    when = "before" if step.s2 == entry_of(step)[0] and scene.phase is Phase.UPDATE and not table else "at"
+    is_only_update = isinstance(step.detail, Return) and step.detail.updates <= 1
+    if not (scene.reveal or table or is_only_update) and step.s2 in now.also_updated():
+        # Planning, a trace or a return has changed this row since, and the log doesn't say how.
+        values, when = now.Q[step.s2, : len(values)].tolist(), "after"
     lit: list[int] = []
-    if values and step.has_update and scene.phase >= Phase.TARGET:
+    if step.has_update and scene.phase >= Phase.TARGET:
         if isinstance(step.detail, CoinToss):
             lit = [int(step.detail.best_action)]
         elif method.needs_next_action:
-            lit, values[step.a2] = [step.a2], step.ahead
+            lit = [step.a2]
         elif method.aim is Aim.OPTIMAL:
-            lit = [action for action, value in enumerate(values) if value == step.ahead == max(values)]
+            lit = [action for action, value in enumerate(values) if value == max(values)]
         else:
-            lit = list(range(len(values)))
-    is_later = not scene.reveal and now.settings.memory not in (MemoryKind.NONE, MemoryKind.TWO_TABLES)
-    is_later = is_later and step.s2 in now.also_updated()
-    return ActionValues(f"Q{table or ''}", step.s2, values, tried, frozenset(lit), is_later)
+            return ActionValues("Q", step.s2, values, tried, frozenset(range(len(values))), when)
+    lit = [action for action in lit if values[action] == step.ahead]
+    return ActionValues(f"Q{table or ''}", step.s2, values, tried, frozenset(lit), when)

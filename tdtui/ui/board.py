@@ -6,10 +6,11 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tdtui.drawing.frame import Frame, draw_frame
+from tdtui.drawing.frame import Frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.grid.scale import SteadyScale
 from tdtui.drawing.lines import Line, merged
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.ui import keys

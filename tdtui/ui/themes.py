@@ -23,7 +23,7 @@ def _theme(palette: Palette) -> TextualTheme:
         panel=colours[Background.BAR],
         dark=not palette.is_light,
         variables={
-            "block-cursor-foreground": colours[Foreground.ON_AGENT],
+            "block-cursor-foreground": colours[Foreground.ON_LIT],
             "block-cursor-background": colours[Background.AGENT],
         },
     )

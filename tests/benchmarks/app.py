@@ -57,14 +57,16 @@ def first_frame(*words, **options):
         return wait(terminal, b"paused")
 
 
-def key_times(terminal):
-    times = []
-    for _ in range(8):
-        for key, answer in (("t", b"Error against"), ("tt", b"Step ")):
+def key_times(terminal, duration):
+    """Each of these keys changes every cell, and the first starts an exact solve."""
+    times, end = [], perf_counter() + duration
+    while perf_counter() < end:
+        for answer in (b"Error against", b"Exact route", b"Step "):
             listen(terminal, 0.1)
-            terminal.child.send(key)
-            times.append(wait(terminal, answer))
-    return f"{statistics.median(times) * 1e3:.0f} ms, worst {max(times) * 1e3:.0f}"
+            terminal.child.send("t")
+            times.append(wait(terminal, answer) * 1e3)
+    late = sum(time > 50 for time in times)
+    return f"{statistics.median(times):.0f} ms, worst {max(times):.0f}; {late} of {len(times)} late"
 
 
 def cpu_seconds(terminal):
@@ -93,12 +95,12 @@ def main(world="cliff", size="80x24"):
         with start(world, "--speed", "max", size=size, NUMBA_CACHE_DIR=cold) as terminal:
             wait(terminal, b"paused")
             terminal.child.send("p")
-            report("a key, at full speed while the compiler works", key_times(terminal), "goal 50 ms")
-            listen(terminal, 40)  # Until the specialised loop is there too.
+            report("a key, at full speed while the compiler works", key_times(terminal, 20), "goal 50 ms")
+            listen(terminal, 30)  # Until the specialised loop is there too.
             frames = listen(terminal, 5)
             duration, steps = frames[-1][0] - frames[0][0], frames[-1][1] - frames[0][1]
             report("frames a second at full speed", f"{(len(frames) - 1) / duration:.1f}", "goal 30")
-            report("a key, at full speed", key_times(terminal), "goal 50 ms")
+            report("a key, at full speed", key_times(terminal, 5), "goal 50 ms")
             terminal.child.send("p")
             listen(terminal, 2)
             before = cpu_seconds(terminal)

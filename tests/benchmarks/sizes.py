@@ -3,8 +3,8 @@
 from functools import partial
 
 from tdtui import Compile, Run, make, parse_world, solve
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.teaching import commands

@@ -8,10 +8,10 @@ from rich.color import Color, ColorSystem
 
 from tdtui import Run
 from tdtui.drawing.colours import contrast
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.grid.picture import QUARTERS
 from tdtui.drawing.palette import HEAT_STEPS, Background, Foreground, palette_for
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.teaching import commands

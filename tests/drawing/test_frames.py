@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdtui import Run, bundled_names
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.lines import text_of, width_of
 from tdtui.drawing.palette import DARK
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.session.view_state import Panel

@@ -3,9 +3,9 @@
 import pytest
 
 from tdtui import Run, TdtuiError
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.lines import text_of
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
 from tdtui.teaching import commands

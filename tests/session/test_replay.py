@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from tdtui import Compile, Run, TdtuiError
-from tdtui.drawing.frame import draw_frame
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.lines import text_of
+from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.runs.changes import Rebuild
 from tdtui.runs.run import FOREVER

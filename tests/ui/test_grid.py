@@ -9,9 +9,13 @@ import pytest
 from tdtui import Run, bundled_names, parse_world
 from tdtui.drawing.palette import Background
 from tdtui.drawing.theme import Theme
+from tdtui.session.scene import Scene
+from tdtui.session.session import Session
+from tdtui.session.update import values_ahead
 from tdtui.testing import open_app
 from tdtui.ui.help import FIRST_KEYS
 from tdtui.ui.keys import KEYS
+from tests.methods import METHODS
 
 SIZES = [(80, 24), (120, 36), (200, 60)]
 MAZE = parse_world(("." * 200 + "\n") * 99 + "S" + "." * 198 + "G\n", step_reward=-1)
@@ -41,8 +45,41 @@ async def test_every_update_is_seen_in_its_cell(view, size):
             assert (cell.action_values[name] if view == "q" else cell.number) == pytest.approx(
                 step.new, rel=0.05
             )
-            assert view == "q" or cell.arrows == {name}
+            assert cell.updated_action == name
             assert app.cell_data(*step.next_cell).has_agent
+
+
+@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
+async def test_the_agents_arrows_say_where_it_goes_next_even_after_a_bump(algorithm):
+    async with open_app(algorithm=algorithm) as app:
+        for _ in range(60):
+            await app.do("step")
+            step = app.run.now.last
+            row, col = step.next_cell
+            expected = {str(step.next_action)} if step.next_action else set(app.run.policy[row][col])
+            if step.next_action or app.run.now.visits[step.s2].any():
+                assert app.cell_data(row, col).arrows == expected
+
+
+@pytest.mark.parametrize("method", [each for each in METHODS if Run("cliff", **each).now.learns_q], ids=str)
+def test_the_compasses_hold_the_table_as_it_was_or_say_otherwise(method):
+    session = Session([Run("frozen-lake", initial_value=0.5, **method)])
+    for _ in range(150):
+        before = session.run.now.copy()
+        step = session.run.step()
+        row = values_ahead(Scene(session, session.run), step)
+        state = session.run.now if row.when == "after" else before
+        if not step.terminated:
+            assert row.values == state.q_table(int(row.name[1:] or 0))[step.s2].tolist()
+            assert row.lit or row.when == "after" or not step.has_update
+
+
+async def test_an_n_step_update_shows_its_first_action_and_all_its_rewards():
+    async with open_app(
+        algorithm="sarsa", n_step=3, do="move up; move right; move right; move up; view v"
+    ) as app:
+        for words in ("Q(s₀,·) at (3, 0)", "↑ up", "3 steps", "Σ = -3", "Q(s′,·) at (2, 2)"):
+            assert words in app.text()
 
 
 async def test_a_cell_too_small_for_its_update_has_it_beside_it():

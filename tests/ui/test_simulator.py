@@ -105,7 +105,7 @@ async def test_q_values_sit_in_compass_positions_where_there_is_room():
 async def test_td0_shows_pi_and_a_labelled_look_ahead():
     async with open_app("random-walk", do="move right; move right; move right; place 0 1") as app:
         assert "π's arrows" in app.text()
-        assert app.cell(0, 4) == "D ← → 0.50"
+        assert (app.cell_data(0, 4).number, app.cell_data(0, 4).arrows) == (0.5, {"left", "right"})
         await app.press("v")
         assert "greedy look-ahead" in app.text()
         assert app.cell_data(0, 4).arrows == {"right"}

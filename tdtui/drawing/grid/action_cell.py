@@ -2,7 +2,7 @@
 
 from tdtui.drawing.grid.canvas import ROUTE_PEN, Canvas
 from tdtui.drawing.grid.content import HEADS, PLACES, CellContent, Entry, arrows_within
-from tdtui.drawing.grid.picture import AGENT, ARROW, LEAST_ARROW_ROWS
+from tdtui.drawing.grid.picture import AGENT, ARROW
 from tdtui.drawing.grid.tile import Form, Tile
 from tdtui.drawing.grid.value_cell import STRONG, draw_agent
 from tdtui.drawing.palette import Background, Foreground
@@ -52,7 +52,7 @@ def _has_room_for_icon(canvas: Canvas) -> bool:
     tile = canvas.tile
     widest = max(len(canvas.entries.get(arrow, "")) for arrow in "←→")
     is_free = 2 * (widest + tile.icon_rows) + 1 <= tile.columns
-    return canvas.theme.has_shapes and tile.icon_rows >= LEAST_ARROW_ROWS and is_free
+    return canvas.theme.has_shapes and is_free
 
 
 def _draw_middle(canvas: Canvas) -> None:
@@ -62,14 +62,14 @@ def _draw_middle(canvas: Canvas) -> None:
     row, col = tile.hub if is_free else corner
     arrow = content.next_arrow or content.route_arrow or arrows_within(content.arrows, 1)
     has_corner = tile.form is not Form.SQUARE
-    if content.has_agent and _has_room_for_icon(canvas):
+    if content.has_agent and canvas.theme.has_shapes and tile.form is Form.WEDGES:
         canvas.paints[AGENT] = Background.PICKED
         draw_agent(canvas, content.next_arrow or content.arrows)
         canvas.paints[ARROW] = Background.PAGE
     elif content.has_agent:
         canvas.put(*corner, arrow if has_corner else "", STRONG)
         canvas.put(row, col - int(is_free), " ● " if is_free else "●", STRONG, Background.PICKED)
-    elif _has_room_for_icon(canvas) and any(PLACES.get(arrow, ())):
+    elif tile.has_large_arrows and _has_room_for_icon(canvas) and any(PLACES.get(arrow, ())):
         canvas.picture = canvas.picture._replace(arrow=arrow)
         canvas.paints[ARROW] = _best_pen(content).colour
     elif is_free or has_corner:
@@ -107,7 +107,7 @@ def _draw_list(canvas: Canvas) -> None:
         for row in range(tile.rows):
             canvas.put(row, tile.width - 1, "●" if row == tile.hub[0] else " ", STRONG, Background.PICKED)
     elif content.sign:
-        canvas.put(0, tile.width - 1, content.sign, STRONG)
+        canvas.put(0, tile.width - 1, content.sign.replace("+", "┃"), STRONG)
 
 
 def draw_action_cell(canvas: Canvas) -> None:

@@ -61,7 +61,7 @@ class Canvas:
             FACE: content.paint,
             GAP: Background.PAGE,
             ROUTE: Foreground.ROUTE,
-            AGENT: Foreground.ON_AGENT,
+            AGENT: Foreground.ON_LIT,
             ARROW: Foreground.DIM,
         }
         self.number, self.arrows = "", ""
@@ -79,13 +79,15 @@ class Canvas:
     def draw_route(self) -> None:
         """Call it first: other text covers the line."""
         tile, hops = self.tile, self.content.hops
-        if self.theme.has_shapes and tile.icon_rows >= 3:
+        if self.theme.has_shapes and tile.has_large_arrows:
             self.picture = self.picture._replace(hops=hops)
             return
-        has_disc = self.content.has_agent and self.theme.has_shapes and tile.icon_rows == 2
+        has_disc = self.content.has_agent and self.theme.has_shapes and tile.icon_rows >= 2
         for hop in hops:
             for row, col, char in _thin_line(hop, tile):
-                if not (has_disc and row <= tile.hub[0] and abs(col - tile.hub[1]) <= 2):
+                if not (
+                    has_disc and -1 <= row - tile.hub[0] <= tile.icon_rows - 2 and abs(col - tile.hub[1]) <= 2
+                ):
                     self.put(row, col, char if is_straight(hop) else self.theme.either(char, "*"), ROUTE_PEN)
 
     def _edge(self, row: int) -> str:

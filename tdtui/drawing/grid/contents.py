@@ -75,14 +75,15 @@ def _numbers(grid: Grid) -> list[str]:
     number_format, reading = grid.scale.format, grid.reading
     if number_format is None or not grid.view.numbers:
         return [""] * len(grid.states)
-    return [
-        number_format.text(value)
-        if is_visited
-        else initial_text(value, grid.tile.number_room)
-        if value
-        else ""
-        for value, is_visited in zip(reading.values.tolist(), reading.visited.tolist(), strict=True)
-    ]
+    # An initial 0 in every cell of a large grid would be clutter.
+    shows_zero = grid.tile.icon_rows > 1 and grid.view.shows_table and not grid.scene.now.learns_q
+    texts = []
+    for value, is_visited in zip(reading.values.tolist(), reading.visited.tolist(), strict=True):
+        if is_visited:
+            texts.append(number_format.text(value))
+        else:
+            texts.append(initial_text(value, grid.tile.number_room) if value or shows_zero else "")
+    return texts
 
 
 def _gauge(scale: Scale, heat: int) -> str:

@@ -52,6 +52,8 @@ def _signs(grid: Grid, cells: Sequence[DrawnCell], geometry: Geometry) -> Iterat
         return [theme(shown, colour), theme(f" {meaning}", Foreground.DIM)]
 
     numbers = {text for cell in cells for text in (cell.number, *cell.entries.values())}
+    if scene.now.mdp.is_random and not any(scene.world.wind) and any(cell.content.hops for cell in cells):
+        yield sign("━", "a likely way; its heads are the actions", Foreground.ROUTE)
     if not geometry.is_whole:
         yield [theme("part of {}×{}".format(*scene.world.shape), Foreground.DIM)]
     if any(cell.content.sign == "◆" for cell in cells):

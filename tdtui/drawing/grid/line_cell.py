@@ -3,7 +3,7 @@
 from tdtui.drawing.grid.canvas import ROUTE_PEN, Canvas
 from tdtui.drawing.grid.content import HEADS, PLACES, arrows_within
 from tdtui.drawing.grid.value_cell import STRONG, put_arrows
-from tdtui.drawing.palette import Foreground
+from tdtui.drawing.palette import Background, Foreground
 from tdtui.drawing.theme import Pen
 
 _UP, _RIGHT, _DOWN, _LEFT = (-1, 0), (0, 1), (1, 0), (0, -1)
@@ -36,7 +36,8 @@ def _underline_route(canvas: Canvas, number: str, pen: Pen) -> None:
 def draw_line_cell(canvas: Canvas) -> None:
     content, tile, spotlight = canvas.content, canvas.tile, canvas.content.spotlight
     number = spotlight.number if spotlight else content.number
-    if len(number) > tile.number_room:
+    # The agent's arrow matters more than its number, which the panel has too.
+    if len(number) > tile.number_room or content.has_agent:
         number = ""
     canvas.number, col = number, tile.hub[1]
     if tile.number_room:
@@ -45,7 +46,9 @@ def draw_line_cell(canvas: Canvas) -> None:
     else:
         canvas.draw_route()
     room = 1 if number else tile.columns - col
-    arrows = (spotlight and spotlight.arrow) or content.next_arrow or content.arrows
+    arrows = content.next_arrow or content.arrows
+    if spotlight and spotlight.arrow and not (content.has_agent and spotlight.paint == Background.UPDATE):
+        arrows = spotlight.arrow
     sign = "●" if content.has_agent else "✗" if content.is_wrong else content.sign
     if sign or spotlight:
         canvas.arrows = arrows if len(sign) < room else ""

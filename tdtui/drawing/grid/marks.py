@@ -9,7 +9,7 @@ from tdtui.drawing.grid.content import CellContent, Spotlight
 from tdtui.drawing.grid.contents import Grid, entries_of
 from tdtui.drawing.palette import Background, Blend, Paint
 from tdtui.exact.route import Ending, Route
-from tdtui.number_format import fitted
+from tdtui.number_format import fitted, formatted
 from tdtui.runs.step import Step
 from tdtui.session.scene import Scene
 from tdtui.session.update import entry_of, table_name, values_ahead
@@ -93,7 +93,11 @@ class Marks:
         """In the grid's format, unless that is too coarse for it."""
         number_format, room = self.grid.scale.format, self.grid.tile.number_room
         if number_format and (value == 0 or number_format.shows(value)):
-            return number_format.text(value)
+            # A short value such as 1.75 may be worked out by hand, so it is not rounded if it fits.
+            is_short = round(value, number_format.decimals) != value == float(f"{value:.3g}")
+            return (
+                formatted(value) if is_short and len(formatted(value)) <= room else number_format.text(value)
+            )
         text = fitted(value, room, 2)
         return text if fitted(value, 7, 2) in (text, text.replace(".", "0.", 1)) else fitted(value, 7, 2)
 
@@ -138,29 +142,29 @@ class Marks:
         paint = Background.UPDATE if is_made else Background.PENDING
         content = self.contents[self._places[state]]
         arrow = step.world.actions(state)[action].arrow if scene.now.learns_q or not is_made else ""
+        value = in_table = float(scene.now.Q[state, action] if scene.now.learns_q else scene.now.V[state])
+        if step.has_update:
+            value = step.new if is_made else step.old
         label, number = table_name(scene.now, step), content.number
         if scene.now.learns_q:
             label += arrow
         if not self.grid.view.shows_table:
             label = arrow
-        elif step.has_update:
-            number = self._number(step.new if is_made else step.old)
-        elif scene.now.learns_q:
-            number = self._number(float(scene.now.Q[state, action]))
+        else:
+            number = self._number(value)
         if self._has_entries(state) and scene.now.learns_q:
             self._paint(state, lambda _: paint, [action])
-            self._renumber(state, action, number)
+            # They differ after planning, and where the grid shows the mean of two tables.
+            if value == in_table and len(number) <= self.grid.tile.number_room:
+                self._renumber(state, action, number)
         else:
             self._change(state, entries=(), paint=Background.AGENT if content.has_agent else paint)
         self._change(state, spotlight=Spotlight(label, number, paint, arrow), sign="")
 
     def _renumber(self, state: int, action: int, number: str) -> None:
-        # Double Q-learning updates one table, and the grid shows the mean of two.
-        if len(number) <= self.grid.tile.number_room and self.scene.now.q_table(1) is self.scene.now.Q:
-            entries = list(self.contents[self._places[state]].entries)
-            is_tried = entries[action].is_tried or self.scene.phase is Phase.UPDATE
-            entries[action] = entries[action]._replace(number=number, is_tried=is_tried)
-            self._change(state, entries=tuple(entries))
+        entries = list(self.contents[self._places[state]].entries)
+        entries[action] = entries[action]._replace(number=number)
+        self._change(state, entries=tuple(entries))
 
     def ahead(self, step: Step) -> None:
         """What the agent finds at s′: first the reward, and then the value ahead."""

@@ -19,8 +19,6 @@ from tdtui.world.mdp import Flags, Ints
 FACE, GAP, ROUTE, AGENT, ARROW = -1, -2, -3, -4, -5
 # A bit for each quarter, from the top left.
 QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
-# From this size, an arrow is drawn and not typed.
-LEAST_ARROW_ROWS = 3
 
 
 class Picture(NamedTuple):
@@ -91,7 +89,7 @@ def _pixels(picture: Picture, tile: Tile, ground: Ints) -> Ints:
     if picture.arrow:  # The line stops short of the arrow, or the two would look like a cross.
         pixels = np.where(shapes.disc(tile, (y, x), 3.2), ground, pixels)
     if picture.has_agent and tile.icon_rows >= 4:
-        pixels[shapes.disc(tile, (y, x), 3.8)] = AGENT
+        pixels[shapes.disc(tile, (y, x), 3.7)] = AGENT
     elif (
         picture.has_agent
     ):  # A small disc is made of whole rows, so that an arrow can be typed in its middle.
@@ -99,8 +97,8 @@ def _pixels(picture: Picture, tile: Tile, ground: Ints) -> Ints:
             shapes.disc(tile, (tile.hub[0] + tile.icon_rows % 2 / 2, x), 2.3 if tile.icon_rows == 2 else 2.85)
         ] = AGENT
     if picture.arrow:
-        size = 7 if tile.icon_rows >= 5 and not picture.has_agent else 5
-        pixels[shapes.arrow(tile, size, *PLACES[picture.arrow])] = ARROW
+        drawings = shapes.THICK if tile.icon_rows >= 5 and not picture.has_agent else shapes.THIN
+        pixels[shapes.arrow(tile, drawings, *PLACES[picture.arrow])] = ARROW
     return pixels
 
 

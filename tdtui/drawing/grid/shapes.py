@@ -3,6 +3,8 @@
 Positions are (y, x) in rows. A character is one row tall, and half a row wide.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tdtui.drawing.grid.tile import Form, Tile
@@ -13,16 +15,14 @@ _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
 # Pointing right, and pointing up and right. Each mark is a square: half a row, and one column.
-_ARROWS = {
-    5: (
-        ("..#..", "...#.", "#####", "...#.", "..#.."),
-        (".####", "...##", "..#.#", ".#..#", "#...."),
-    ),
-    7: (
-        ("...#...", "...##..", "######.", "#######", "######.", "...##..", "...#..."),
-        ("..#####", "...####", "..#####", ".######", "#####.#", ".###...", "..#...."),
-    ),
-}
+THIN = (
+    ("..#..", "...#.", "#####", "...#.", "..#.."),
+    (".####", "...##", "..#.#", ".#..#", "#...."),
+)
+THICK = (
+    ("...#...", "...##..", "######.", "#######", "######.", "...##..", "...#..."),
+    ("..#####", "...####", "..#####", ".######", "#####.#", ".###...", "..#...."),
+)
 # How many quarter turns to the left.
 _TURNS = {(0, 1): 0, (-1, 0): 1, (0, -1): 2, (1, 0): 3, (-1, 1): 0, (-1, -1): 1, (1, -1): 2, (1, 1): 3}
 
@@ -45,8 +45,9 @@ def disc(tile: Tile, centre: Point, rows: float) -> Flags:
     return inside
 
 
-def arrow(tile: Tile, size: int, down: int, across: int) -> Flags:
-    drawing = _ARROWS[size][bool(down and across)]
+def arrow(tile: Tile, drawings: Sequence[Sequence[str]], down: int, across: int) -> Flags:
+    drawing = drawings[1 if down and across else 0]
+    size = len(drawing)
     marks = np.rot90([[mark == "#" for mark in row] for row in drawing], _TURNS[down, across])
     row, col = (np.floor(2 * offset + size / 2).astype(int) for offset in offsets(tile, hub_of(tile)))
     is_inside = (row >= 0) & (row < size) & (col >= 0) & (col < size)

@@ -70,7 +70,10 @@ class Tile:
     def icon_rows(self) -> int:
         """How tall an arrow or the agent can be."""
         if self.form is Form.WEDGES:
-            if self.rows < 7 or self.columns < 15:
-                return 1
             return 4 if self.rows >= 9 and self.columns >= 21 else 3
         return min(self.number_row, self.columns // 2, 5) if self.form is Form.VALUE else 1
+
+    @property
+    def has_large_arrows(self) -> bool:
+        """Whether arrows and the route are drawn in blocks, and not typed."""
+        return self.icon_rows >= 3 and (self.form is Form.VALUE or self.rows >= 7)

@@ -1,8 +1,8 @@
 """A cell of two lines or more: its arrow or the agent, and under that one number."""
 
 from tdtui.drawing.grid.canvas import ROUTE_PEN, Canvas
-from tdtui.drawing.grid.content import HEADS, PLACES, CellContent, arrows_within
-from tdtui.drawing.grid.picture import AGENT, ARROW, LEAST_ARROW_ROWS
+from tdtui.drawing.grid.content import HEADS, PLACES, CellContent, Spotlight, arrows_within
+from tdtui.drawing.grid.picture import AGENT, ARROW
 from tdtui.drawing.palette import Background, Foreground
 from tdtui.drawing.theme import Pen
 from tdtui.number_format import fitted
@@ -47,7 +47,11 @@ def draw_agent(canvas: Canvas, arrows: str) -> None:
         if tile.icon_rows >= 4 and any(PLACES.get(arrows, ())):
             canvas.picture, canvas.paints[ARROW] = canvas.picture._replace(arrow=arrows), Background.AGENT
         elif tile.icon_rows >= 3:
-            text = arrows.translate(HEADS) if len(arrows) == 1 else arrows_within(arrows, 4)
+            text = (
+                arrows.translate(HEADS) * 3
+                if len(arrows) == 1 and any(PLACES.get(arrows, ()))
+                else arrows_within(arrows, 4)
+            )
             canvas.put(row, col - len(text) // 2, text, Pen(Foreground.S2, bold=True), canvas.paints[AGENT])
         else:
             canvas.put(row, col + 3, arrows_within(arrows, tile.columns - col - 3), STRONG)
@@ -60,7 +64,7 @@ def draw_agent(canvas: Canvas, arrows: str) -> None:
 
 def _draw_one_arrow(canvas: Canvas, arrow: str, pen: Pen, col: int) -> None:
     tile, is_on_route = canvas.tile, pen == ROUTE_PEN
-    if canvas.theme.has_shapes and tile.icon_rows >= LEAST_ARROW_ROWS and any(PLACES.get(arrow, ())):
+    if canvas.theme.has_shapes and tile.has_large_arrows and any(PLACES.get(arrow, ())):
         canvas.picture = canvas.picture._replace(arrow=arrow)
         canvas.paints[ARROW] = Foreground.TEXT if pen == STRONG else pen.colour
     elif is_on_route or (tile.icon_rows > 1 and not canvas.theme.ascii):
@@ -84,8 +88,8 @@ def _draw_arrows(canvas: Canvas, taken: int) -> None:
         _draw_one_arrow(canvas, arrows, arrow_pen(content, arrows), start)
     elif tile.icon_rows >= 3 and set(arrows) <= set(PLACES):
         for arrow in arrows:
-            down, across = PLACES[arrow]
-            put_arrows(canvas, row + down, col + 2 * across, arrow)
+            (down, across), head = PLACES[arrow], canvas.theme.either(arrow.translate(HEADS), arrow)
+            canvas.put(row + down, col + 2 * across, head, arrow_pen(content, arrow))
     else:
         put_arrows(canvas, row, start, text)
 
@@ -128,25 +132,34 @@ def _draw_number(canvas: Canvas, number: str, pen: Pen) -> None:
     canvas.put(tile.number_row, (room - len(number) + 1) // 2, number, pen)
 
 
-def _draw_spotlight(canvas: Canvas) -> None:
-    content, tile, spotlight = canvas.content, canvas.tile, canvas.content.spotlight
-    assert spotlight is not None
-    number, canvas.arrows = spotlight.number, spotlight.arrow
-    is_large = tile.icon_rows > 1 and len(spotlight.label + number) < tile.columns
-    if content.has_agent:
-        draw_agent(canvas, spotlight.arrow or content.next_arrow or content.arrows)
-        canvas.put(tile.number_row, 0, " " * tile.columns, STRONG, spotlight.paint)
-    elif is_large and spotlight.arrow:
-        _draw_one_arrow(canvas, spotlight.arrow, STRONG, tile.columns // 2)
-        canvas.paints[ARROW] = Foreground.ON_UPDATE if spotlight.paint == Background.UPDATE else Foreground.S
+def _draw_agents_spotlight(canvas: Canvas, spotlight: Spotlight) -> None:
+    """After a bump, the agent stands on the entry that was updated. Its own arrows still say where it goes next."""
+    content, tile = canvas.content, canvas.tile
+    is_update = spotlight.paint == Background.UPDATE
+    draw_agent(canvas, (not is_update and spotlight.arrow) or content.next_arrow or content.arrows)
+    for name in (spotlight.label, spotlight.arrow if is_update else ""):
+        if len(text := f"{name} {spotlight.number}".strip()) <= tile.width:
+            canvas.number = spotlight.number
+            canvas.put(tile.number_row, 0, text.center(tile.columns), STRONG, spotlight.paint)
+            return
+
+
+def _draw_spotlight(canvas: Canvas, spotlight: Spotlight) -> None:
+    tile, text, canvas.arrows = canvas.tile, spotlight.number, spotlight.arrow
+    if tile.icon_rows > 1 and len(spotlight.label + text) < tile.columns:
+        text = f"{spotlight.label} {text}".strip()
+        if spotlight.arrow:
+            _draw_one_arrow(canvas, spotlight.arrow, STRONG, tile.columns // 2)
+        else:
+            _draw_arrows(canvas, 0)
+        canvas.paints[ARROW] = Foreground.ON_LIT if spotlight.paint == Background.UPDATE else Foreground.S
     else:
-        label = spotlight.label if len(spotlight.label) <= tile.columns else spotlight.arrow
-        _centre_over_route(canvas, label)
-        is_large = False
-    if len(number) <= tile.columns:
-        canvas.number = number
-        text = f"{spotlight.label} {number}".strip() if is_large else number
-        canvas.centre(tile.number_row, text, STRONG, spotlight.paint)
+        _centre_over_route(
+            canvas, spotlight.label if len(spotlight.label) <= tile.columns else spotlight.arrow
+        )
+    if len(text) <= tile.columns:
+        canvas.number = spotlight.number
+        canvas.centre(tile.number_row, text, STRONG)
 
 
 def draw_value_cell(canvas: Canvas) -> None:
@@ -154,7 +167,8 @@ def draw_value_cell(canvas: Canvas) -> None:
     canvas.draw_route()
     taken = _draw_corner(canvas)
     if content.spotlight:
-        _draw_spotlight(canvas)
+        draw = _draw_agents_spotlight if content.has_agent else _draw_spotlight
+        draw(canvas, content.spotlight)
         return
     if content.has_agent:
         draw_agent(canvas, content.next_arrow or content.arrows)

@@ -9,11 +9,12 @@ from tdtui.drawing.panels.equation import draw_equation, is_negligible
 from tdtui.drawing.panels.welcome import about_the_world, draw_welcome, how_to_begin
 from tdtui.drawing.theme import Theme
 from tdtui.number_format import fitted, formatted, signed
-from tdtui.runs.step import DEFERRED, Step
+from tdtui.runs.step import Step
 from tdtui.session.scene import Scene
 from tdtui.session.update import values_ahead
 from tdtui.session.view_state import HeldStep, Phase
 from tdtui.session.wording import narration
+from tdtui.session.wording.story import asides_of, latest_of_both, story
 
 # Three lines for the compasses, and two for the formula.
 LEAST_FOR_COMPASSES = 5
@@ -44,22 +45,6 @@ def transition_line(step: Step, phase: Phase, width: int, theme: Theme) -> Line:
         [s, theme(" "), arrow, theme(f" {reason} "), reward, theme(" "), s2],
     ]
     return first_fitting(choices, width)
-
-
-def _story(scene: Scene, step: Step, is_brief: bool) -> str:
-    """A brief one leaves out what the compasses show."""
-    said = narration.happenings(step, scene.phase, scene.time_limit) if scene.phase > Phase.CHOOSE else []
-    is_asked = bool(scene.reveal and scene.reveal.is_question)
-    if scene.updated is not step:
-        said = [f"This is the update of step {step.number - 1:,}, which waited for your last move as its a′."]
-    elif not scene.session.is_evaluating:
-        if is_asked or (scene.phase > Phase.MOVE and (step.is_waiting or not is_brief)):
-            said.append(narration.commitment(scene.now.settings, step))
-        if scene.phase is Phase.UPDATE or not step.has_update:
-            said.append(narration.method_note(scene.now.settings, step))
-    if scene.was_placed:
-        said.append(f"Then placed at {scene.world.place(scene.agent)}.")
-    return " ".join(filter(None, said))
 
 
 def _question(scene: Scene, reveal: HeldStep, has_compasses: bool, width: int, theme: Theme) -> list[Line]:
@@ -105,26 +90,9 @@ def _working(
     )
 
 
-def _asides(scene: Scene, step: Step) -> list[str]:
-    if scene.reveal:
-        return []
-    said = [narration.other_target(scene, step)] if step.has_update else []
-    earlier = scene.now.recent(2)[0]
-    if (
-        earlier.number < step.number
-        and earlier.events & DEFERRED
-        and earlier.has_update
-        and not earlier.detail
-    ):
-        entry = f"Q({earlier.world.place(earlier.s)},{earlier.action.arrow})"
-        change = f"from {formatted(earlier.old)} to {formatted(earlier.new)}"
-        said.insert(0, f"First, as a′, this move took {entry} {change}.")
-    return [each for each in said if each]
-
-
 def _sentences(scene: Scene, width: int, theme: Theme, is_brief: bool = False) -> list[Line]:
     """The story, and in phases a question for the class."""
-    line = [theme(told + " ")] if scene.step and (told := _story(scene, scene.step, is_brief)) else []
+    line = [theme(told + " ")] if scene.step and (told := story(scene, scene.step, is_brief)) else []
     if scene.reveal and not scene.reveal.is_question and not scene.session.is_presenting:
         line.append(theme(_QUESTIONS[scene.phase], Foreground.KEY))
     return wrap(line, width) if line else []
@@ -147,7 +115,7 @@ def _with_compasses(scene: Scene, step: Step, width: int, height: int, theme: Th
         if len(narrow) <= len(top):
             beside, below = [*beside[: len(top) - len(narrow)], *narrow], []
     if len(below) > spare:
-        top = top[-3:]
+        top = compass.side_by_side(scene, step, False, theme)
     if len(top) + len(working) + len(below) > height:
         working = _working(scene, step, True, width, 2, theme)
     if len(top) + len(working) + len(below) > height:
@@ -175,7 +143,9 @@ def draw_explanation(scene: Scene, width: int, height: int, theme: Theme) -> lis
     lines = lines or _in_sentences(scene, step, width, height, theme)
     if scene.session.is_evaluating or scene.session.is_presenting:
         return lines
-    asides = [line for aside in _asides(scene, step) for line in wrap([theme(aside, Foreground.DIM)], width)]
+    asides = [
+        line for aside in asides_of(scene, step) for line in wrap([theme(aside, Foreground.DIM)], width)
+    ]
     has_room_to_spare = height >= 11 and len(lines) + len(asides) < height
     return [*lines, *asides] if scene.session.shown.details or has_room_to_spare else lines
 
@@ -210,7 +180,9 @@ def draw_both(scenes: Sequence[Scene], width: int, height: int, theme: Theme) ->
             blocks = blocks or [(3, [transition_line(step, scene.phase, width, theme)])]
             working = _working(scene, step, False, width, 2, theme) or _sentences(scene, width, theme)[:2]
             blocks += [(5, [[]]), (2, [[theme(scene.label, Foreground.STRONG)]]), (1, working)]
-    if all(scene.updated and scene.updated.has_update for scene in scenes):
+    if scenes[0].updated is not scenes[0].step:
+        blocks.append((2, wrap([theme(latest_of_both(scenes))], width)))
+    elif all(scene.updated and scene.updated.has_update for scene in scenes):
         blocks.append((4, _sentences(scenes[0], width, theme)))
     return most_important(blocks, height)
 
@@ -233,6 +205,7 @@ def step_in_a_line(step: Step, width: int, theme: Theme) -> Line:
         return [*line, theme(" waiting for a′" if step.is_waiting else " no update yet", Foreground.DIM)]
     line.append(theme(f" δ {'≈0' if is_negligible(step) else fitted(step.td_error, 6):<6}"))
     if width - width_of(line) >= 19:
-        change = f" {fitted(step.old, 7, 4):>7} {theme.either('→', '->')} {fitted(step.new, 7, 4)}"
+        digits = next((n for n in (4, 5, 6) if fitted(step.old, 7, n) != fitted(step.new, 7, n)), 4)
+        change = f" {fitted(step.old, 7, digits):>7} {theme.either('→', '->')} {fitted(step.new, 7, digits)}"
         line.append(theme(change, Foreground.DIM))
     return line

@@ -58,7 +58,7 @@ def _step(scenes: Sequence[Scene], width: int, height: int, theme: Theme) -> Dra
         return title, draw_explanation(scenes[0], width, height, theme)
     if first.session.group.shares_transitions and height < 12:
         return title, draw_both(scenes, width, height, theme)
-    if height >= 12:
+    if height >= 8:
         return title, _each(draw_explanation, scenes, width, height, theme)
     room = max(len(theme.spelt(_label(scene))) for scene in scenes) + 2
     return title, [

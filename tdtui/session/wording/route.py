@@ -31,7 +31,7 @@ def route_summary(scene: Scene, route: Route) -> str:
         length = f"over {length}"
     elif scene.now.mdp.is_random and not worth:
         length += " as drawn"
-    if worth is None or (route.ending is Ending.LOOPS and abs(worth.expected_return) >= 1e5):
+    if worth is None or (worth.may_loop and abs(worth.expected_return) >= 1e4):
         return f"route {length}"
     caveat = " with no time limit" if worth.time_limit is TimeLimit.LEFT_OUT else ""
     return f"route {length}, return {formatted(worth.expected_return)}{caveat}"
