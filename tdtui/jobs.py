@@ -1,5 +1,7 @@
 """Work that must hold up neither the screen nor quitting."""
 
+import os
+import sys
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
 from threading import RLock, Thread
@@ -18,6 +20,9 @@ def in_background(work: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
 
     def run() -> None:
+        # On Linux this lowers only the new thread, so that keys come first when the two share a core.
+        if sys.platform == "linux":
+            os.nice(8)
         try:
             future.set_result(work())
         except BaseException as error:

@@ -129,5 +129,5 @@ def compile_into_cache() -> None:
     """For a process of its own, whose standard input says what to compile."""
     request, gives_way = pickle.load(sys.stdin.buffer)
     if gives_way and hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(max(10 - os.nice(0), 0))
     compile_loop(*request)

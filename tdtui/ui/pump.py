@@ -1,6 +1,7 @@
 """Keeps a session working between the app's messages, and has it drawn once a frame."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 
@@ -12,7 +13,7 @@ FRAME_S = 1 / 32
 # A command that is done within this is drawn once, finished.
 AT_ONCE_S = 0.025
 # Where frames are dear, as with 10,000 cells on screen, they are spaced out to leave time for learning.
-MOST_TIME_DRAWING = 0.2
+MOST_TIME_DRAWING = 0.3
 
 
 def guarded(session: Session, work: Callable[[], object]) -> object:
@@ -60,6 +61,7 @@ class Pump:
     async def _while_busy(self) -> None:
         last = perf_counter()
         next_frame, is_stale = last + FRAME_S, False
+        costs: deque[float] = deque(maxlen=3)  # One slow frame is chance, and must not hold up the next.
         while self.session.work.is_busy:
             now = perf_counter()
             worked = self.work(now - last)
@@ -67,8 +69,11 @@ class Pump:
             if is_stale and now >= next_frame:
                 began = perf_counter()
                 self.draw()
-                cost = perf_counter() - began
-                next_frame, is_stale = max(next_frame + FRAME_S, began + cost / MOST_TIME_DRAWING), False
+                costs.append(perf_counter() - began)
+                next_frame, is_stale = (
+                    max(next_frame + FRAME_S, began + min(costs) / MOST_TIME_DRAWING),
+                    False,
+                )
             if not worked or (self.session.work.pace.rate < 1e4 and self.session.work.job is None):
                 await asyncio.sleep(FRAME_S / 3)
             else:

@@ -34,6 +34,30 @@ class Grid(NamedTuple):
     theme: Theme
 
 
+class Contents:
+    """What each cell on screen shows. A large world has thousands of cells, but only a few dozen that differ."""
+
+    def __init__(self, distinct: list[CellContent], which: Ints) -> None:
+        self.distinct, self.which = distinct, which
+
+    def __getitem__(self, index: int) -> CellContent:
+        content: CellContent = self.distinct[self.which[index]]
+        return content
+
+    def __setitem__(self, index: int, content: CellContent) -> None:
+        self.which[index] = len(self.distinct)
+        self.distinct.append(content)
+
+
+def _groups(table: Ints) -> tuple[Ints, Ints]:
+    """One column of each kind, and the kind of every column."""
+    order = np.lexsort(table)
+    is_first = np.concatenate([[True], np.diff(table[:, order]).any(axis=0)])
+    which = np.empty_like(order)
+    which[order] = is_first.cumsum() - 1
+    return order[is_first], which
+
+
 def _tag(cell: Cell) -> str:
     # A wide symbol, such as an emoji, would push the grid out of line.
     is_narrow = cell_len(cell.symbol) == len(cell.symbol) and "\ufe0f" not in cell.symbol
@@ -74,7 +98,7 @@ def initial_text(value: float, room: int) -> str:
 def _numbers(grid: Grid) -> list[str]:
     number_format, reading = grid.scale.format, grid.reading
     if number_format is None or not grid.view.numbers:
-        return [""] * len(grid.states)
+        return []
     # An initial 0 in every cell of a large grid would be clutter.
     shows_zero = grid.tile.icon_rows > 1 and grid.view.shows_table and not grid.scene.now.learns_q
     texts = []
@@ -113,8 +137,7 @@ def entries_of(grid: Grid, index: int) -> tuple[Entry, ...]:
     return tuple(entries)
 
 
-def _plain_cells(grid: Grid) -> list[CellContent]:
-    """Cells that look the same share one object. A large world has only a few dozen."""
+def _plain_cells(grid: Grid) -> Contents:
     scene, view, states, reading, scale, tile, theme = grid
     world, nothing = scene.world, np.zeros(len(states), int)
     # For TD(0), π is there before any visit; a Q table's arrows are not.
@@ -155,12 +178,14 @@ def _plain_cells(grid: Grid) -> list[CellContent]:
             reward=cell.reward,
         )
 
-    made: dict[tuple[object, ...], CellContent] = {}
-    keys = zip(*(column.tolist() for column in columns), _numbers(grid), strict=True)
-    return [made.get(key) or made.setdefault(key, make(*key)) for key in keys]
+    table, numbers = np.array(columns, np.int64), _numbers(grid)
+    # A grid with numbers has few cells, and most of them differ.
+    firsts, which = (np.arange(len(states)),) * 2 if numbers else _groups(table)
+    rows = zip(table[:, firsts].T.tolist(), numbers or [""] * len(firsts), strict=True)
+    return Contents([make(*row, number=number) for row, number in rows], which)  # type: ignore[misc]
 
 
-def _join_cliffs(grid: Grid, contents: list[CellContent], columns: int) -> None:
+def _join_cliffs(grid: Grid, contents: Contents, columns: int) -> None:
     """A stretch of cliff reads as one thing, with its name and reward in the middle."""
     is_cliff = [cell.kind is Kind.CLIFF for cell in grid.scene.world.legend]
     cliffs = np.flatnonzero(np.array(is_cliff)[grid.scene.world.layout[grid.states]]).tolist()
@@ -175,7 +200,7 @@ def _join_cliffs(grid: Grid, contents: list[CellContent], columns: int) -> None:
         stretch.append(index)
 
 
-def contents_of(grid: Grid, columns: int) -> list[CellContent]:
+def contents_of(grid: Grid, columns: int) -> Contents:
     world, contents = grid.scene.world, _plain_cells(grid)
     if grid.tile.form is not Form.VALUE:
         for index in np.flatnonzero(grid.reading.visited).tolist():

@@ -41,10 +41,9 @@ def draw_grid(grid: Grid, geometry: Geometry) -> DrawnGrid:
     world, tile, theme = grid.scene.world, grid.tile, grid.theme
     contents = contents_of(grid, geometry.columns)
     mark(grid, contents)
-    # Most cells of a large world share a few contents, and hashing each one again would be slow.
-    distinct = dict(zip(map(id, contents), contents, strict=True))
-    drawn = {key: draw_cell(content, tile, theme) for key, content in distinct.items()}
-    cells = [drawn[key] for key in map(id, contents)]
+    which = contents.which.tolist()
+    drawn = {key: draw_cell(contents.distinct[key], tile, theme) for key in sorted(set(which))}
+    cells = [drawn[key] for key in which]
     top, left = world.position(grid.states[0])
     lines = list(_column_heads(world, geometry, range(left, left + geometry.columns), theme))
     for index in range(geometry.rows):
@@ -57,7 +56,7 @@ def draw_grid(grid: Grid, geometry: Geometry) -> DrawnGrid:
     if not grid.scene.is_rushing:
         for key, cell in drawn.items():
             if _needs_callout(cell):
-                _call_out(lines, cells, cells.index(drawn[key]), geometry, theme)
+                _call_out(lines, cells, which.index(key), geometry, theme)
     return DrawnGrid(lines, cells, list(drawn.values()))
 
 

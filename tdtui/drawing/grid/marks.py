@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from tdtui.drawing.grid.content import CellContent, Spotlight
-from tdtui.drawing.grid.contents import Grid, entries_of
+from tdtui.drawing.grid.content import Spotlight
+from tdtui.drawing.grid.contents import Contents, Grid, entries_of
 from tdtui.drawing.palette import Background, Blend, Paint
 from tdtui.exact.route import Ending, Route
 from tdtui.number_format import fitted, formatted
@@ -42,9 +42,9 @@ def _landings(world: World, action: Action, outcome: int) -> Ints:
 class Marks:
     """Changes the contents of the cells on screen. Later marks win."""
 
-    def __init__(self, grid: Grid, contents: list[CellContent]) -> None:
+    def __init__(self, grid: Grid, contents: Contents) -> None:
         self.grid, self.scene, self.contents = grid, grid.scene, contents
-        self._places = dict(zip(grid.states.tolist(), range(len(contents)), strict=True))
+        self._places = dict(zip(grid.states.tolist(), range(len(grid.states)), strict=True))
 
     def _change(self, state: int, **changes: Any) -> None:
         if state in self._places:
@@ -195,7 +195,7 @@ class Marks:
         self._change(state, sign="+")
 
 
-def mark(grid: Grid, contents: list[CellContent]) -> None:
+def mark(grid: Grid, contents: Contents) -> None:
     scene, marks = grid.scene, Marks(grid, contents)
     if route := shown_route(scene, grid.view):
         marks.route(route)
