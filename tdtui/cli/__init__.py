@@ -68,7 +68,7 @@ class _Tdtui(click.Group):
         return super().shell_complete(ctx, incomplete) + worlds or [CompletionItem(incomplete, type="file")]
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        # Imports make many objects and no garbage. Collecting less often speeds them up, and spares the app pauses.
+        # Imports make many objects and no garbage. Collecting less often speeds them up.
         gc.set_threshold(50_000, 20, 100)
         prepare_streams()
         try:

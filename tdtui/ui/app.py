@@ -1,6 +1,7 @@
 """The app: it wires keys and clicks to commands, and commands to the board."""
 
 import asyncio
+import gc
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -105,6 +106,8 @@ class TdtuiApp(App[None]):
                 self._offer_rescued_edits()
         else:
             self.call_after_refresh(self._offer_rescued_edits)
+            # Drawing makes garbage all the time. Collected often, it never holds a frame up for long.
+            self.call_after_refresh(lambda: gc.set_threshold(2000, 1, 1000))
             self.set_timer(COMPILE_AFTER_S, lambda: self.session.run.prepare())
             self.set_interval(WATCH_FILE_S, self.reload_if_changed)
 

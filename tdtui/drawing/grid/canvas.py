@@ -127,7 +127,7 @@ def _blank(block: Block, paints: Mapping[int, Paint], edge: str, theme: Theme) -
     return " ", theme.style(Pen(), paints[block.back if theme.has_shapes else block.ground])
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _line(
     row: BlockRow,
     region_paints: tuple[tuple[int, Paint], ...],

@@ -13,7 +13,8 @@ from tdtui.drawing.palette import Foreground
 from tdtui.drawing.theme import Pen, Theme
 
 
-@lru_cache(maxsize=8192)
+# Little more than one screen of cells. A larger cache makes the garbage collector pause for longer than a frame.
+@lru_cache(maxsize=1024)
 def draw_cell(content: CellContent, tile: Tile, theme: Theme) -> DrawnCell:
     """Cached, so a frame draws only the cells that have changed."""
     canvas = Canvas(content, tile, theme)
