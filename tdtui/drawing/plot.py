@@ -203,11 +203,8 @@ def draw_plot(
     glyphs, owners = _glyphs(shown, axes, shape, theme)
     in_band = np.zeros(shape, bool)
     if band:
-        bottom, top = (
-            axes.passes(replace(edge, y=edge.y.clip(low)), shape, joined=False).argmax(axis=0)
-            for edge in band
-        )
-        in_band = (np.arange(rows)[:, None] >= top) & (np.arange(rows)[:, None] <= bottom)
+        lower, upper = (axes.passes(replace(edge, y=edge.y.clip(low)), shape, joined=False) for edge in band)
+        in_band = (upper.cumsum(axis=0) > 0) & (lower[::-1].cumsum(axis=0)[::-1] > 0)
         is_free = in_band & (glyphs == ord(" "))
         glyphs[is_free], owners[is_free] = ord(theme.either("░", ":")), _BAND
     colours = [LINE_COLOURS[index % len(LINE_COLOURS)] for index in range(len(series))]

@@ -38,6 +38,11 @@ def test_a_band_fills_the_rows_between_its_edges():
     assert [row[3:] for row in rows[:4]] == [":::::::::"] * 3 + ["........."]
 
 
+def test_a_band_starts_where_its_edges_do():
+    rows = plotted(line([4, 8], [0, 0]), band=[line([4, 8], [1, 1]), line([4, 8], [3, 3])])
+    assert rows[0][3:] == "    :::::"
+
+
 def test_a_long_run_has_a_log_axis():
     rows = plotted(line([1, 10, 10**7], [0, 3, 3]), width=60)
     assert rows[0].index(".") == 3 + 6  # 10 is a seventh of the way, or 6.1 of the 43 gaps between columns.

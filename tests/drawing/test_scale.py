@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui.drawing.grid.scale import STEADY_FRAMES, SteadyScale, scale_of
+from tdtui.drawing.grid.scale import STEADY_FRAMES, NumberFormat, SteadyScale, scale_of, spotlight_text
 
 POWERS = str.maketrans({"k": "e3", "M": "e6", "G": "e9", "T": "e12"})
 
@@ -70,3 +70,17 @@ def test_in_play_a_format_changes_only_when_it_has_been_wanted_for_a_while():
     assert {decimals(each) for each in [fine, coarse] * 100} == {1}
     assert [decimals(coarse) for _ in range(STEADY_FRAMES)][-1] == 0
     assert decimals(fine, is_playing=False) == 1
+
+
+@pytest.mark.parametrize(
+    ("value", "room", "text"),
+    [
+        (-30.63, 5, "-30.6"),
+        (1.75, 5, "1.75"),
+        (0.4321, 5, "0.43"),
+        (-0.4321, 4, "-.43"),
+        (3.1e-9, 5, "3.1e-9"),
+    ],
+)
+def test_an_updated_value_gets_more_digits_only_where_the_format_would_hide_it(value, room, text):
+    assert spotlight_text(value, NumberFormat(1), room) == text

@@ -16,7 +16,8 @@ def _pen(canvas: Canvas, entry: Entry) -> Pen:
         return Pen(Foreground.STRONG, underline=is_underlined)
     if not entry.is_tried:
         return Pen(Foreground.FAINT, underline=is_underlined)
-    return Pen(Foreground.STRONG if entry.is_best else Foreground.DIM, underline=is_underlined)
+    is_loud = entry.is_best and entry.number.strip("0.") != ""
+    return Pen(Foreground.STRONG if is_loud else Foreground.DIM, underline=is_underlined)
 
 
 def _place(tile: Tile, arrow: str, length: int) -> tuple[int, int]:

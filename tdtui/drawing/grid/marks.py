@@ -7,9 +7,10 @@ from typing import Any
 
 from tdtui.drawing.grid.content import Spotlight
 from tdtui.drawing.grid.contents import Contents, Grid, entries_of
+from tdtui.drawing.grid.scale import spotlight_text
 from tdtui.drawing.palette import Background, Blend, Paint
 from tdtui.exact.route import Ending, Route
-from tdtui.number_format import fitted, formatted
+from tdtui.number_format import fitted
 from tdtui.runs.step import Step
 from tdtui.session.scene import Scene
 from tdtui.session.update import entry_of, table_name, values_ahead
@@ -90,16 +91,7 @@ class Marks:
                         self._change(crossed, hops=(*self.contents[self._places[crossed]].hops, hop))
 
     def _number(self, value: float) -> str:
-        """In the grid's format, unless that is too coarse for it."""
-        number_format, room = self.grid.scale.format, self.grid.tile.number_room
-        if number_format and (value == 0 or number_format.shows(value)):
-            # A short value such as 1.75 may be worked out by hand, so it is not rounded if it fits.
-            is_short = round(value, number_format.decimals) != value == float(f"{value:.3g}")
-            return (
-                formatted(value) if is_short and len(formatted(value)) <= room else number_format.text(value)
-            )
-        text = fitted(value, room, 2)
-        return text if fitted(value, 7, 2) in (text, text.replace(".", "0.", 1)) else fitted(value, 7, 2)
+        return spotlight_text(value, self.grid.scale.format, self.grid.tile.number_room)
 
     def _tint(self, step: Step, share: float) -> None:
         state, action = entry_of(step)
@@ -123,14 +115,10 @@ class Marks:
             self._paint(state, lambda paint: Blend(paint, Background.AGENT, 0.3))
         else:
             self._change(state, paint=Background.AGENT)
-        step, arrow = self.scene.step, ""
-        if (
-            step
-            and step.next_action
-            and self.scene.phase > Phase.MOVE
-            and not (step.ended or self.scene.was_placed)
-        ):
-            arrow = step.next_action.arrow
+        scene, arrow = self.scene, ""
+        if scene.step and scene.step.next_action and scene.phase > Phase.MOVE:
+            is_bound = not (scene.step.ended or scene.was_placed)
+            arrow = scene.step.next_action.arrow if is_bound else ""
         self._change(state, has_agent=True, next_arrow=arrow, sign="")
 
     def update(self, step: Step) -> None:

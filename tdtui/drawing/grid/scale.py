@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tdtui.drawing.palette import HEAT_STEPS
-from tdtui.number_format import formatted
+from tdtui.number_format import fitted, formatted
 from tdtui.world.mdp import Floats, Ints
 
 TOO_SMALL = "~"
@@ -32,10 +32,21 @@ class NumberFormat:
             digits = digits.replace("0.", ".", 1)
         return digits + SUFFIXES.get(self.power, f"e{self.power}") if self.power and value else digits
 
-    def shows(self, value: float) -> bool:
-        """Whether the text is within 2% of the value."""
-        scaled = value / 10.0**self.power
-        return abs(round(scaled, self.decimals) - scaled) <= 0.02 * abs(scaled)
+
+def spotlight_text(value: float, number_format: NumberFormat | None, room: int) -> str:
+    """For a value of the formula. It has the grid's format, unless that would hide what the formula shows."""
+    if number_format:
+        scaled = value / 10.0**number_format.power
+        error = abs(round(scaled, number_format.decimals) - scaled)
+        # A short value such as 1.75 may have been worked out by hand.
+        if error and value == float(f"{value:.3g}") and len(formatted(value)) <= room:
+            return formatted(value)
+        if error <= 0.02 * abs(scaled):
+            return number_format.text(value)
+    two_digits = fitted(value, 7, 2)
+    if len(two_digits) == room + 1 and two_digits.lstrip("-").startswith("0."):
+        return two_digits.replace("0.", ".", 1)
+    return two_digits
 
 
 @dataclass(frozen=True)
