@@ -33,6 +33,7 @@ class Wanted:
     focus: Panel = Panel.STEP
     step_height: int = USUAL_PANEL  # that a step takes to explain
     has_compasses: bool = True
+    can_shrink: bool = True  # the step's panel, to give the grid more room
 
 
 class Grids(NamedTuple):
@@ -90,7 +91,7 @@ def _panel_heights(wanted: Wanted) -> list[tuple[int, int]]:
         return [(table + 2, 2), (table, 1), (min(table, SHORT_PANEL + 1), 0)]
     if wanted.focus is not Panel.STEP:
         return [(USUAL_PANEL + 2, 2), (USUAL_PANEL, 2), (SHORT_PANEL, 1)]
-    if wanted.learners > 1 or wanted.step_height > USUAL_PANEL:  # The user has asked for more than usual.
+    if not wanted.can_shrink:
         return [(wanted.step_height, 2)]
     return [(wanted.step_height, 2), (SHORT_PANEL, 1), (SHORTEST_PANEL, 0)]
 
@@ -105,7 +106,7 @@ def _plans(wanted: Wanted, width: int, height: int) -> Iterator[Plan]:
     for panel, comfort in _panel_heights(wanted):
         if height - panel >= 5:
             yield Plan(_grids(wanted, width, min(height - 1 - panel, most * wanted.learners)), comfort)
-    if wanted.has_compasses and wanted.focus is Panel.STEP and wanted.step_height <= USUAL_PANEL:
+    if wanted.has_compasses and wanted.focus is Panel.STEP and wanted.can_shrink:
         grids = _grids(wanted, width - SIDE_WIDTH, height - 1 - SHORTEST_PANEL)
         if grids.height >= SIDE_HEIGHT and grids.geometry.is_whole:
             yield Plan(grids, 1, side=SIDE_WIDTH)

@@ -44,9 +44,9 @@ def _wanted(shown: Sequence[Scene], view: View, theme: Theme) -> Wanted:
         height = 10 if session.shown.manual or session.group.shares_transitions else 3
     elif session.shown.details:
         height += 3
-    return Wanted(
-        needs, len(shown), Panel.STEP if session.shown.editing else session.shown.panel, height, has_compasses
-    )
+    focus = Panel.STEP if session.shown.editing else session.shown.panel
+    can_shrink = len(shown) == 1 and not (session.shown.details or session.shown.quiz)
+    return Wanted(needs, len(shown), focus, height, has_compasses, can_shrink)
 
 
 def _view_at(shown: Sequence[Scene], width: int, height: int, theme: Theme) -> View:

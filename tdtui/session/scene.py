@@ -104,6 +104,15 @@ class Scene:
                     return self.now.logged(earlier.number)
         return step
 
+    @cached_property
+    def settled(self) -> Step | None:
+        """The step before, if its update waited for this step's action and is not the one on screen."""
+        if self.step is None or self.reveal or self.updated is not self.step or self.now.step < 2:
+            return None
+        earlier = self.now.logged(self.now.step - 1)
+        was_waiting = earlier.events & DEFERRED and earlier.has_update and not earlier.detail
+        return earlier if was_waiting and earlier.world is self.world else None
+
     @property
     def is_rushing(self) -> bool:
         """Going too fast for anything that is slow to work out to be worth starting."""

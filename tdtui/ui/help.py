@@ -35,7 +35,7 @@ _SIGNS = {
     "━━▶": "the greedy route from the start, once it reaches an end",
     "colours": "green is above 0, and purple is below 0",
     "(0.5)": "not tried yet, so it still has its initial value",
-    "~": "almost 0. Pick the cell to see its digits",
+    "~": "too small for the digits shown. Pick the cell to see it",
     "r = -100": "a reward, never a learnt value",
     "┼ ├ └ ✳": "a tie in a small cell: a spoke for each action",
     "✗": "where the agent fell; in the error view, a wrong arrow",

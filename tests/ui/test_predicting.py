@@ -99,3 +99,34 @@ async def test_seeds_that_tie_are_not_counted_as_better():
             Run("frozen-lake-8x8", seed=seed).learn(episodes=100).curve.returns.sum() for seed in range(101)
         ]
         assert f"ties with {sums[1:].count(sums[0])} and loses to 21" in " ".join(app.text().split())
+
+
+@pytest.mark.parametrize(
+    ("world", "view", "size"),
+    [
+        ("cliff", "q", (80, 24)),
+        ("frozen-lake-8x8", "v", (80, 24)),
+        ("windy-gusts", "v", (80, 24)),
+        ("cliff", "v", (40, 12)),
+    ],
+)
+async def test_the_question_is_on_screen_however_little_room_the_grid_leaves(world, view, size):
+    async with open_app(world, size=size, do=f"view {view}; quiz") as app:
+        for _ in range(8):
+            await app.press("space")
+            assert "What is the new Q(s,a)? _" in app.text()
+            assert size[1] < 24 or "α = " in app.text()
+            assert world != "windy-gusts" or "a′ =" in app.text()
+            await app.press("space")
+
+
+async def test_an_update_that_waited_is_explained_when_the_next_move_ends_the_episode():
+    script = "place 1 2; move exit; place 1 1; move right; move exit"
+    async with open_app("cross", algorithm="sarsa", do=f"{script}; view v") as app:
+        assert "also took Q((1, 1),→) ◆ from 0 to 2." in " ".join(app.text().split())  # Halfway to −1 + 5.
+        assert "◆" in app.cell(1, 1)
+
+
+async def test_a_value_ahead_that_planning_has_changed_is_given_as_it_was():
+    async with open_app("dyna-maze", planning=10, do="episode 2; back 2") as app:
+        assert f"it was {app.run.now.last.ahead:.4f}" in app.text()

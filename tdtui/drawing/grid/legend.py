@@ -59,7 +59,7 @@ def _signs(grid: Grid, cells: Sequence[DrawnCell], geometry: Geometry) -> Iterat
     if any(cell.content.sign == "◆" for cell in cells):
         yield sign("◆", "planned" if scene.now.settings.planning else "also updated")
     if TOO_SMALL in numbers:
-        yield sign(TOO_SMALL, "almost 0")
+        yield sign(TOO_SMALL, "too small to show")
     if any(text.startswith("(") for text in numbers):
         yield sign("( )", "not tried" if grid.view.per_action else "not visited")
     elif any(cell.content.untried and not cell.content.has_agent for cell in cells):

@@ -106,6 +106,8 @@ class Marks:
             for step, share in zip(scene.now.recent(len(FADE) + 1)[-2::-1], FADE, strict=False):
                 if step.has_update and step.world is scene.world:
                     self._tint(step, share)
+        if scene.settled:
+            self._change(scene.settled.s, sign="◆")
         for state in scene.now.also_updated():
             if scene.step and state != entry_of(scene.step)[0]:
                 self._change(state, sign="◆")

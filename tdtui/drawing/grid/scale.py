@@ -38,6 +38,8 @@ def spotlight_text(value: float, number_format: NumberFormat | None, room: int) 
     if number_format:
         scaled = value / 10.0**number_format.power
         error = abs(round(scaled, number_format.decimals) - scaled)
+        if number_format.power and number_format.text(value) != TOO_SMALL:
+            return number_format.text(value)  # Beside 0.4e-6, a 4.3e-7 would look ten times as large.
         # A short value such as 1.75 may have been worked out by hand.
         if error and value == float(f"{value:.3g}") and len(formatted(value)) <= room:
             return formatted(value)

@@ -130,6 +130,8 @@ def _move(scene: Scene, step: Step, theme: Theme) -> tuple[Line, str, Line]:
 def value_ahead_lines(scene: Scene, step: Step, theme: Theme) -> list[Line]:
     """The best value at s′, and that of a′. The one that the formula takes is lit."""
     method, row = scene.now.settings.method, values_ahead(scene, step)
+    if row.when == "after" and not row.lit and step.has_update:
+        return [[theme(f"it was {fitted(step.ahead, 7, 4)}", Foreground.S2, bold=True)]]
     if (
         not row.lit
         or row.name != "Q"

@@ -14,7 +14,7 @@ from tdtui.session.scene import Scene
 from tdtui.session.update import values_ahead
 from tdtui.session.view_state import HeldStep, Phase
 from tdtui.session.wording import narration
-from tdtui.session.wording.story import asides_of, latest_of_both, story
+from tdtui.session.wording.story import latest_of_both, story
 
 # Three lines for the compasses, and two for the formula.
 LEAST_FOR_COMPASSES = 5
@@ -93,7 +93,9 @@ def _working(
 def _sentences(scene: Scene, width: int, theme: Theme, is_brief: bool = False) -> list[Line]:
     """The story, and in phases a question for the class."""
     line = [theme(told + " ")] if scene.step and (told := story(scene, scene.step, is_brief)) else []
-    if scene.reveal and not scene.reveal.is_question and not scene.session.is_presenting:
+    held = scene.reveal
+    has_answer = held and not held.is_question and (held.step.has_update or scene.phase is Phase.CHOOSE)
+    if has_answer and not scene.session.is_presenting:
         line.append(theme(_QUESTIONS[scene.phase], Foreground.KEY))
     return wrap(line, width) if line else []
 
@@ -126,11 +128,15 @@ def _with_compasses(scene: Scene, step: Step, width: int, height: int, theme: Th
 
 
 def _in_sentences(scene: Scene, step: Step, width: int, height: int, theme: Theme) -> list[Line]:
+    transition = [transition_line(step, scene.phase, width, theme)]
+    if scene.reveal and scene.reveal.is_question:
+        *facts, prompt = _question(scene, scene.reveal, False, width, theme)
+        return most_important(
+            [(2, transition), (4, _sentences(scene, width, theme)), (3, facts), (1, [prompt])], height
+        )
     told = _sentences(scene, width, theme)[: max(height - 3, 1) if step.has_update else height - 1]
     working = _working(scene, step, False, width, height - 1 - max(len(told), 1), theme)
-    return most_important(
-        [(1, [transition_line(step, scene.phase, width, theme)]), (2, working), (3, told)], height
-    )
+    return most_important([(1, transition), (2, working), (3, told)], height)
 
 
 def draw_explanation(scene: Scene, width: int, height: int, theme: Theme) -> list[Line]:
@@ -143,9 +149,8 @@ def draw_explanation(scene: Scene, width: int, height: int, theme: Theme) -> lis
     lines = lines or _in_sentences(scene, step, width, height, theme)
     if scene.session.is_evaluating or scene.session.is_presenting:
         return lines
-    asides = [
-        line for aside in asides_of(scene, step) for line in wrap([theme(aside, Foreground.DIM)], width)
-    ]
+    aside = narration.other_target(scene, step) if step.has_update and not scene.reveal else ""
+    asides = wrap([theme(aside, Foreground.DIM)], width) if aside else []
     has_room_to_spare = height >= 11 and len(lines) + len(asides) < height
     return [*lines, *asides] if scene.session.shown.details or has_room_to_spare else lines
 

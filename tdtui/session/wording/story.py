@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tdtui.number_format import formatted
-from tdtui.runs.step import DEFERRED, Step, Why
+from tdtui.runs.step import Step, Why
 from tdtui.session.scene import Scene
 from tdtui.session.update import values_here
 from tdtui.session.view_state import Phase
@@ -30,27 +30,14 @@ def story(scene: Scene, step: Step, is_brief: bool) -> str:
             said.append(narration.method_note(scene.now.settings, step))
     if scene.updated is step and _explored_the_best(scene, step):
         said.append("Exploring picks any action, and by chance it picked the best.")
+    if earlier := scene.settled:
+        entry = f"Q({earlier.world.place(earlier.s)},{earlier.action.arrow})"
+        said.append(
+            f"As a′, this move also took {entry} ◆ from {formatted(earlier.old)} to {formatted(earlier.new)}."
+        )
     if scene.was_placed:
         said.append(f"Then placed at {scene.world.place(scene.agent)}.")
     return " ".join(filter(None, said))
-
-
-def asides_of(scene: Scene, step: Step) -> list[str]:
-    """Said only on request, or where there is room to spare."""
-    if scene.reveal:
-        return []
-    said = [narration.other_target(scene, step)] if step.has_update else []
-    earlier = scene.now.recent(2)[0]
-    if (
-        earlier.number < step.number
-        and earlier.events & DEFERRED
-        and earlier.has_update
-        and not earlier.detail
-    ):
-        entry = f"Q({earlier.world.place(earlier.s)},{earlier.action.arrow})"
-        change = f"from {formatted(earlier.old)} to {formatted(earlier.new)}"
-        said.insert(0, f"First, as a′, this move took {entry} {change}.")
-    return [each for each in said if each]
 
 
 def latest_of_both(scenes: Sequence[Scene]) -> str:
