@@ -46,7 +46,7 @@ def draw_agent(canvas: Canvas, arrows: str) -> None:
         canvas.picture = canvas.picture._replace(has_agent=True)
         if tile.icon_rows >= 4 and any(PLACES.get(arrows, ())):
             canvas.picture, canvas.paints[ARROW] = canvas.picture._replace(arrow=arrows), Background.AGENT
-        elif tile.icon_rows >= 3:
+        elif tile.icon_rows >= 3 or len(arrows) == 1:
             text = (
                 arrows.translate(HEADS) * 3
                 if len(arrows) == 1 and any(PLACES.get(arrows, ()))
