@@ -3,6 +3,9 @@
 import math
 from functools import lru_cache
 
+# By the power of ten that each stands for.
+SUFFIXES = {12: "T", 9: "G", 6: "M", 3: "k"}
+
 
 def _scientific(value: float, digits: int) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
@@ -30,7 +33,8 @@ def signed(value: float, digits: int = 4) -> str:
 
 
 def _abbreviated(value: float, digits: int) -> str:
-    for suffix, size in (("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
+    for power, suffix in SUFFIXES.items():
+        size = 10.0**power
         if size * 0.9995 <= abs(value) < size * 999.5:
             return _fixed(value / size, digits) + suffix
     return _scientific(value, digits)

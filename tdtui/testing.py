@@ -14,10 +14,10 @@ from textual import events
 from textual.pilot import Pilot
 
 from tdtui.drawing.grid.picture import QUARTERS
-from tdtui.drawing.grid.scale import SUFFIXES
 from tdtui.drawing.lines import Box
 from tdtui.drawing.palette import Background
 from tdtui.errors import TdtuiError
+from tdtui.number_format import SUFFIXES
 from tdtui.runs.run import Run
 from tdtui.session.session import Session
 from tdtui.teaching.lessons.parse import load_lesson

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from tdtui.drawing.bars import Button
 from tdtui.drawing.grid.canvas import DrawnCell
 from tdtui.drawing.grid.geometry import Viewport
-from tdtui.drawing.layout import (
-    Layout,
-)
+from tdtui.drawing.layout import Layout
 from tdtui.drawing.lines import Box, Line, fit, width_of
 from tdtui.drawing.theme import Theme
 from tdtui.session.views import View

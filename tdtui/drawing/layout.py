@@ -8,11 +8,16 @@ from typing import NamedTuple
 from tdtui.drawing.grid.geometry import Geometry, Needs, geometry_of
 from tdtui.drawing.grid.tile import Form
 from tdtui.drawing.lines import Box
-from tdtui.drawing.panels.arrangements import WIDE, PanelRoom, panel_boxes
+from tdtui.drawing.panels.arrangements import (
+    SHORT_PANEL,
+    SHORTEST_PANEL,
+    USUAL_PANEL,
+    WIDE,
+    PanelRoom,
+    panel_boxes,
+)
 from tdtui.session.view_state import Panel
 
-# Heights of panels, title included. A short one still has compasses, and the shortest has only the formula.
-USUAL_PANEL, SHORT_PANEL, SHORTEST_PANEL = 8, 6, 4
 # A column beside the grid, for the compasses alone.
 SIDE_WIDTH, SIDE_HEIGHT = 27, 13
 

@@ -12,15 +12,10 @@ from tdtui.drawing.grid.grid import draw_grid, scale_for
 from tdtui.drawing.grid.legend import draw_legend, route_legend
 from tdtui.drawing.grid.scale import SteadyScale
 from tdtui.drawing.grid.tile import Form
-from tdtui.drawing.layout import (
-    SHORT_PANEL,
-    USUAL_PANEL,
-    Wanted,
-    arrange,
-    arrange_slide,
-)
+from tdtui.drawing.layout import Wanted, arrange, arrange_slide
 from tdtui.drawing.lines import Box, Line, first_fitting, fit, wrap
 from tdtui.drawing.palette import Background, Foreground
+from tdtui.drawing.panels.arrangements import SHORT_PANEL, USUAL_PANEL
 from tdtui.drawing.panels.explanation import draw_side, draw_under_side
 from tdtui.drawing.panels.panels import PANELS, step_title
 from tdtui.drawing.theme import Theme

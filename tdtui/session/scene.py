@@ -43,6 +43,16 @@ def _exact_route(truth: ExactAnswer, start: int, most_states: int) -> Route:
     )
 
 
+def _update_that_waited(now: RunState) -> Step | None:
+    """The step before the last, if its update was made only when the last step gave it its a′."""
+    if now.step < 2:
+        return None
+    earlier = now.logged(now.step - 1)
+    return (
+        earlier if earlier.events & DEFERRED and earlier.has_update and earlier.world is now.world else None
+    )
+
+
 class Scene:
     def __init__(self, session: Session, run: Run, shows_agent: bool = True) -> None:
         self.session = session
@@ -94,24 +104,21 @@ class Scene:
         A second learner then shows that step too, so that the two can be compared.
         """
         step = self.step
-        if step is None or self.reveal or self.now.step < 2:
+        if step is None or self.reveal:
             return step
         runs = self.session.group.runs if self.session.group.unit is Unit.STEP else [self.run]
         for now in (run.now for run in runs):
-            if now.last and now.last.is_waiting and now.step == step.number:
-                earlier = now.logged(step.number - 1)
-                if earlier.events & DEFERRED and earlier.has_update and earlier.world is now.world:
-                    return self.now.logged(earlier.number)
+            if now.last and now.last.is_waiting and now.step == step.number and _update_that_waited(now):
+                return self.now.logged(step.number - 1)
         return step
 
     @cached_property
     def settled(self) -> Step | None:
         """The step before, if its update waited for this step's action and is not the one on screen."""
-        if self.step is None or self.reveal or self.updated is not self.step or self.now.step < 2:
+        if self.step is None or self.reveal or self.updated is not self.step:
             return None
-        earlier = self.now.logged(self.now.step - 1)
-        was_waiting = earlier.events & DEFERRED and earlier.has_update and not earlier.detail
-        return earlier if was_waiting and earlier.world is self.world else None
+        earlier = _update_that_waited(self.now)
+        return earlier if earlier and not earlier.detail else None
 
     @property
     def is_rushing(self) -> bool:

@@ -123,7 +123,7 @@ def draw_action_cell(canvas: Canvas) -> None:
         return
     canvas.picture = canvas.picture._replace(actions=arrows)
     canvas.draw_route()
-    if tile.form is not Form.SQUARE and tile.rows > 1:
+    if tile.form is not Form.SQUARE:
         corner = " ".join(filter(None, (content.sign, content.tag)))
         canvas.put(0, 0, corner if len(corner) <= tile.hub[1] - 4 else corner[:1], STRONG)
     _draw_compass(canvas)

@@ -69,6 +69,13 @@ class Marks:
     def _has_entries(self, state: int) -> bool:
         return state in self._places and bool(entries_of(self.grid, self._places[state]))
 
+    def _highlight(self, state: int, paint: Background, share: float) -> None:
+        """A cell with a colour for each action is only tinted, so that those colours still show."""
+        if self._has_entries(state):
+            self._paint(state, lambda own: Blend(own, paint, share))
+        else:
+            self._change(state, paint=paint)
+
     def route(self, route: Route) -> None:
         world = self.scene.world
         # A move goes no further than the wind can carry it. A teleport or a fall has no line.
@@ -113,10 +120,7 @@ class Marks:
                 self._change(state, sign="◆")
 
     def agent(self, state: int) -> None:
-        if self._has_entries(state):
-            self._paint(state, lambda paint: Blend(paint, Background.AGENT, 0.3))
-        else:
-            self._change(state, paint=Background.AGENT)
+        self._highlight(state, Background.AGENT, 0.3)
         scene, arrow = self.scene, ""
         if scene.step and scene.step.next_action and scene.phase > Phase.MOVE:
             is_bound = not (scene.step.ended or scene.was_placed)
@@ -178,10 +182,7 @@ class Marks:
             self._change(int(_landings(step.world, step.action, step.outcome)[step.s]), sign="✗")
 
     def picked(self, state: int) -> None:
-        if self._has_entries(state):
-            self._paint(state, lambda paint: Blend(paint, Background.PICKED, 0.25))
-        else:
-            self._change(state, paint=Background.PICKED)
+        self._highlight(state, Background.PICKED, 0.25)
         self._change(state, sign="+")
 
 

@@ -90,12 +90,10 @@ def _pixels(picture: Picture, tile: Tile, ground: Ints) -> Ints:
         pixels = np.where(shapes.disc(tile, (y, x), 3.2), ground, pixels)
     if picture.has_agent and tile.icon_rows >= 4:
         pixels[shapes.disc(tile, (y, x), 3.7)] = AGENT
-    elif (
-        picture.has_agent
-    ):  # A small disc is made of whole rows, so that an arrow can be typed in its middle.
-        pixels[
-            shapes.disc(tile, (tile.hub[0] + tile.icon_rows % 2 / 2, x), 2.3 if tile.icon_rows == 2 else 2.85)
-        ] = AGENT
+    elif picture.has_agent:
+        # A small disc is made of whole rows, so that an arrow can be typed in its middle.
+        middle, size = (tile.hub[0], 2.3) if tile.icon_rows == 2 else (tile.hub[0] + 0.5, 2.85)
+        pixels[shapes.disc(tile, (middle, x), size)] = AGENT
     if picture.arrow:
         drawings = shapes.THICK if tile.icon_rows >= 5 and not picture.has_agent else shapes.THIN
         pixels[shapes.arrow(tile, drawings, *PLACES[picture.arrow])] = ARROW

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tdtui.drawing.palette import HEAT_STEPS
-from tdtui.number_format import fitted, formatted
+from tdtui.number_format import SUFFIXES, fitted, formatted
 from tdtui.world.mdp import Floats, Ints
 
 TOO_SMALL = "~"
 # In play, a new scale must be wanted for this many frames in a row before it is used.
 STEADY_FRAMES = 45
-SUFFIXES = {3: "k", 6: "M", 9: "G", 12: "T"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,6 @@ def spotlight_text(value: float, number_format: NumberFormat | None, room: int) 
 @dataclass(frozen=True)
 class Scale:
     format: NumberFormat | None  # None where no number fits in a cell
-    width: int = 1  # of the widest number
     reach: float = 0  # values this far from 0 get the strongest colours
     low: float = 0
     high: float = 0
@@ -131,7 +129,7 @@ def scale_of(grids: Sequence[Floats], room: int, least_digits: int = 2) -> Scale
     usual = _usual_largest(values)
     formats = _formats(values, usual, least_digits) if room else ()
     chosen = next((each for each in formats if _width(each, low, high) <= room), None)
-    return Scale(chosen, _width(chosen, low, high) if chosen else 0, _rounded_up(usual), low, high)
+    return Scale(chosen, _rounded_up(usual), low, high)
 
 
 class SteadyScale:
@@ -150,10 +148,10 @@ class SteadyScale:
         else:
             self._frames_unwanted += 1
         width = _width(held.format, wanted.low, wanted.high) if held.format else 0
-        # While values still grow fast, a scale is soon out of date, and no change is ever undone.
+        # A scale is not held once its numbers no longer fit, or the values have left it far behind.
         is_usable = width <= room and held.reach / 4 < wanted.reach < 2 * held.reach
         if is_playing and subject == self._subject and is_usable and self._frames_unwanted < STEADY_FRAMES:
-            self._held = replace(wanted, format=held.format, width=width, reach=held.reach)
+            self._held = replace(wanted, format=held.format, reach=held.reach)
         else:
             self._held, self._subject, self._frames_unwanted = wanted, subject, 0
         return self._held

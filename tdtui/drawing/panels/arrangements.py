@@ -9,6 +9,8 @@ from tdtui.session.view_state import Panel
 
 # The least widths of the first panel in a row, and of the others.
 WIDE, NARROW = 69, 51
+# Heights of panels, title included. A short one still has compasses, and the shortest has only the formula.
+USUAL_PANEL, SHORT_PANEL, SHORTEST_PANEL = 8, 6, 4
 # With fewer lines than this, a second panel says too little to be worth a look.
 LEAST_EXTRA = 7
 
@@ -36,7 +38,7 @@ class PanelRoom:
     @property
     def top_height(self) -> int:
         """Beside compasses, the formula gets two more lines if those can be spared."""
-        return self.step_height + (2 if self.step_height == 8 and self.area.height >= 20 else 0)
+        return self.step_height + (2 if self.step_height == USUAL_PANEL and self.area.height >= 20 else 0)
 
     @property
     def has_two_rows(self) -> bool:

@@ -33,7 +33,7 @@ class Compass(NamedTuple):
 
 
 def _number(row: ActionValues, a: int, room: int, decimals: int | None) -> str:
-    """A lit value has the digits of the formula. The others share its decimals, so that they compare at a glance."""
+    """A lit value has the digits of the formula. Other small values get `decimals`, and so no exponent."""
     value = row.values[a]
     if not row.tried[a]:
         return f"({fitted(value, room - 2, 4)})"
