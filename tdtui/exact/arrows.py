@@ -11,8 +11,8 @@ def to_bits(chosen: Flags) -> Ints:
 
 
 def from_bits(bits: Ints, actions: int) -> Flags:
-    chosen: Flags = (bits[:, None] >> np.arange(actions)) & 1 == 1
-    return chosen
+    as_bytes = bits.astype("<i8")[:, None].view(np.uint8)
+    return np.unpackbits(as_bytes, axis=1, count=actions, bitorder="little").view(bool)
 
 
 def best_of(values: Floats) -> Ints:
@@ -28,11 +28,11 @@ def best_of(values: Floats) -> Ints:
 def chances(mdp: Mdp, bits: Ints, epsilon: float = 0.0, states: slice | Ints = slice(None)) -> Floats:
     """[state, action]: how likely an agent that is ε-greedy about `bits` is to take it."""
 
-    def evenly(chosen: Flags) -> Floats:
-        shares: Floats = chosen / np.maximum(chosen.sum(axis=1, keepdims=True), 1)
+    def evenly(chosen: Ints, share: float) -> Floats:
+        each = share * (1 / np.maximum(np.bitwise_count(chosen), 1))
+        shares: Floats = from_bits(chosen, mdp.reward.shape[1]) * each[:, None]
         return shares
 
-    available = mdp.available[states]
-    return (1 - epsilon) * evenly(from_bits(bits[states], available.shape[1]) & available) + epsilon * evenly(
-        available
-    )
+    available = (1 << mdp.action_count[states].astype(np.int64)) - 1
+    greedy = evenly(bits[states] & available, 1 - epsilon)
+    return greedy + evenly(available, epsilon) if epsilon else greedy

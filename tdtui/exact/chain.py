@@ -1,13 +1,14 @@
 """The exact value of one policy, by a sparse linear solve. Imported on first use, since SciPy is slow to load."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tdtui.jobs import SCIPY_LOADING
 from tdtui.world import events
-from tdtui.world.mdp import Flags, Floats, Mdp
+from tdtui.world.mdp import Flags, Floats, Ints, Mdp
 
 with SCIPY_LOADING:
     from scipy import sparse
@@ -16,6 +17,8 @@ with SCIPY_LOADING:
 
 # Beyond this many expected steps, rounding leaves no trustworthy digits in a solve.
 LONGEST_SOLVABLE = 1e13
+# With more states than this, a solve takes long enough to be worth tuning and sparing.
+LARGE = 10_000
 
 
 class Model:
@@ -29,19 +32,50 @@ class Model:
         states, actions, outcomes = mdp.reward.shape
         chance = (mdp.probability * mdp.available[:, :, None]).reshape(-1, outcomes)
         ended = (mdp.events & events.TERMINATED).reshape(-1, outcomes) > 0
-        self.reward: Floats = (chance * mdp.reward.reshape(-1, outcomes)).sum(axis=1)
-        self.ending: Floats = (chance * ended).sum(axis=1)
-        row, outcome = np.nonzero((chance > 0) & ~ended)
-        column = np.where(mdp.events & events.FELL, states, mdp.next_state).reshape(-1, outcomes)[
-            row, outcome
-        ]
-        self.moves = sparse.csr_array((chance[row, outcome], (row, column)), (states * actions, states + 1))
+        self.reward: Floats = _row_sums(chance * mdp.reward.reshape(-1, outcomes))
+        self.ending: Floats = np.einsum("ij,ij->i", chance, ended)
+        chance[ended] = 0
+        landings = np.where(mdp.events & events.FELL, states, mdp.next_state).astype(np.int32)
+        row_starts = np.arange(0, chance.size + 1, outcomes, dtype=np.int32)
+        self.moves = sparse.csr_array(
+            (chance.ravel(), landings.ravel(), row_starts), (states * actions, states + 1)
+        )
+        self.moves.eliminate_zeros()
+        self.moves.sum_duplicates()
+        self.is_large = states > LARGE
 
     def action_values(self, V: Floats, gamma: float, reward: Floats | None = None) -> Floats:
         with np.errstate(invalid="ignore"):
-            ahead = self.moves @ np.append(V, V[self.mdp.starts].mean())
-        values: Floats = (self.reward if reward is None else reward) + gamma * ahead
+            values: Floats = self.moves @ np.append(V, V[self.mdp.starts].mean())
+        values *= gamma
+        values += self.reward if reward is None else reward
         return values.reshape(len(V), -1)
+
+    def steps_to(self, targets: Ints) -> Floats:
+        """For each state, the fewest moves that can lead to one of these states. ∞ if none can."""
+        size, actions = self.moves.shape[1], self.mdp.reward.shape[1]
+        row_starts = np.append(self.moves.indptr[::actions], self.moves.indptr[-1])
+        graph = sparse.csr_array((self.moves.data, self.moves.indices, row_starts), (size, size))
+        steps: Floats = csgraph.dijkstra(graph.T, indices=targets, unweighted=True, min_only=True)
+        return steps
+
+
+def _row_sums(table: Floats) -> Floats:
+    """NumPy is slow to sum along short rows."""
+    total: Floats = sum(table.T[1:], table[:, 0])
+    return total
+
+
+def _factors(system: sparse.csr_array) -> Any:
+    columns = system.tocsc()
+    options: dict[str, Any] = {}
+    if system.shape[0] > LARGE:
+        # These suit a grid. The ordering is twice as good there, but is slow if a state links to very many.
+        options = {"panel_size": 1, "relax": 1}
+        if max(np.diff(system.indptr).max(), np.diff(columns.indptr).max()) < 200:
+            options |= {"permc_spec": "MMD_AT_PLUS_A", "options": {"SymmetricMode": True}}
+    # The diagonal is a stable pivot here, and it keeps exact zeros exact.
+    return splu(columns, diag_pivot_thresh=0, **options)
 
 
 class Chain:
@@ -49,17 +83,21 @@ class Chain:
 
     def __init__(self, model: Model, policy: Floats) -> None:
         states, starts = len(policy), model.mdp.starts
-        taken = np.flatnonzero(policy)
-        mix = sparse.csr_array(
-            (policy.ravel()[taken], (taken // policy.shape[1], taken)), (states, policy.size)
-        )
+        taken = np.flatnonzero(policy > 0).astype(np.int32)
+        owners = taken // np.int32(policy.shape[1])
+        mix = sparse.csr_array((policy.ravel()[taken], (owners, taken)), (states, policy.size))
+        acts = np.diff(mix.indptr) > 0
         restart = sparse.csr_array(
-            (np.full(len(starts), 1 / len(starts)), (0 * starts, starts)), (1, states + 1)
+            (
+                np.full(len(starts), 1 / len(starts)),
+                (np.zeros(len(starts), np.int32), starts.astype(np.int32)),
+            ),
+            (1, states + 1),
         )
         self.moves = sparse.vstack([mix @ model.moves, restart], format="csr")
         self.reward: Floats = np.append(mix @ model.reward, 0)
-        self._duration: Floats = np.append(policy.any(axis=1), 0).astype(float)
-        self._stops: Flags = np.append((mix @ model.ending > 0) | ~policy.any(axis=1), False)
+        self._duration: Floats = np.append(acts, 0).astype(float)
+        self._stops: Flags = np.append((mix @ model.ending > 0) | ~acts, False)
 
     def reached_from(self, states: ArrayLike) -> Flags:
         """For each of the Mdp's states, whether the policy can get there from one of these."""
@@ -67,10 +105,11 @@ class Chain:
 
     def _search(self, sources: Flags, backwards: bool = False) -> Flags:
         size = len(sources)
-        edges = (self.moves.T if backwards else self.moves).tocoo()
-        roots = np.flatnonzero(sources)
-        ends = np.append(edges.row, np.full(len(roots), size)), np.append(edges.col, roots)
-        graph = sparse.csr_array((np.ones(len(ends[0])), ends), (size + 1, size + 1))
+        # One more state leads to all the sources, so that one search does for them all.
+        edges = (self.moves.T if backwards else self.moves).tocsr()
+        ends = np.append(edges.indices, np.flatnonzero(sources).astype(edges.indices.dtype))
+        row_starts = np.append(edges.indptr, len(ends)).astype(ends.dtype)
+        graph = sparse.csr_array((np.ones(len(ends)), ends, row_starts), (size + 1, size + 1))
         reached = np.zeros(size + 1, bool)
         reached[csgraph.breadth_first_order(graph, size, return_predecessors=False)] = True
         return reached[:-1]
@@ -91,11 +130,11 @@ class Chain:
         """Solve x = gains + γ P x on some states, with x = 0 on the others."""
         result = np.zeros(len(among))
         if among.any():
-            discount = sparse.diags_array(np.where(self._duration > 0, gamma, 1.0))
-            system = sparse.eye_array(int(among.sum())) - (discount @ self.moves)[among][:, among]
+            moves = sparse.diags_array(np.where(self._duration > 0, gamma, 1.0)) @ self.moves
+            if not among.all():
+                moves = moves[among][:, among]
             try:
-                # The diagonal is a stable pivot here, and it keeps exact zeros exact.
-                factors = splu(system.tocsc(), diag_pivot_thresh=0)
+                factors = _factors(sparse.eye_array(moves.shape[0], format="csr") - moves)
             except RuntimeError:
                 return np.where(among, np.nan, 0.0)
             duration = factors.solve(self._duration[among])

@@ -13,8 +13,8 @@ from tdtui.kernel.watch import DIVERGED, Watch, notice
 from tdtui.runs.state import RunState
 from tdtui.runs.step import DEFERRED, UNDECIDED, Step, Why
 from tdtui.settings import Settings
-from tdtui.world.dynamics import move_outcomes
 from tdtui.world.events import ENDED, TERMINATED
+from tdtui.world.moves import move_outcomes
 
 ANY_OUTCOME = -1
 

@@ -32,7 +32,7 @@ PLAIN_BURST = 256
 COMPILED_BURST = 2**17
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=4)
 def _dynamics_of(world: World) -> Dynamics:
     mdp = mdp_of(world)
     reach = (mdp.probability if mdp.odds_vary else mdp.probability[:1, :1]).cumsum(axis=2)

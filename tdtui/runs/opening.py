@@ -18,24 +18,32 @@ from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
 
 
+def first_tables(world: World, settings: Settings, frozen: Ints | None, states: slice | Ints) -> Tables:
+    """The rows of these states, before anything is learnt."""
+    available = mdp_of(world).available[states]
+    values = np.array([settings.initial_value if cell.value is None else cell.value for cell in world.legend])
+    initial = values.astype(float)[world.layout[states]]
+    if not settings.learns_q and frozen is None:
+        frozen = fixed_policy(world, settings.policy, settings.gamma)
+    return Tables(
+        Q=np.where(available, initial[:, None], -np.inf),
+        V=np.where(world.acts[states], initial, 0.0),
+        greedy=to_bits(available) if frozen is None else frozen[states].copy(),
+        visits=np.zeros(available.shape, np.int64),
+        changed_at=np.zeros(len(available), np.int64),
+    )
+
+
 def opening(
     world: World, settings: Settings, frozen: Ints | None = None, table: Floats | None = None
 ) -> RunState:
     """`frozen` is π, if the settings' policy is `frozen`. `table` is a Q or a V in place of the initial values."""
-    available = mdp_of(world).available
-    initial = world.each(lambda cell: settings.initial_value if cell.value is None else cell.value, float)
-    V = table if table is not None and not settings.learns_q else initial
-    Q = table if table is not None and settings.learns_q else initial[:, None]
-    if not settings.learns_q and frozen is None:
-        frozen = fixed_policy(world, settings.policy, settings.gamma)
-    tables = Tables(
-        Q=np.where(available, Q, -np.inf),
-        V=np.where(world.acts, V, 0.0),
-        greedy=to_bits(available) if frozen is None else frozen.copy(),
-        visits=np.zeros(available.shape, np.int64),
-        changed_at=np.zeros(len(available), np.int64),
-    )
-    return first_state(world, settings, ranked(tables) if settings.learns_q and table is not None else tables)
+    tables = first_tables(world, settings, frozen, slice(None))
+    if table is not None and settings.learns_q:
+        tables = ranked(tables._replace(Q=np.where(mdp_of(world).available, table, -np.inf)))
+    elif table is not None:
+        tables = tables._replace(V=np.where(world.acts, table, 0.0))
+    return first_state(world, settings, tables)
 
 
 def rates_at_first(settings: Settings) -> tuple[float, float]:

@@ -12,8 +12,8 @@ from tdtui.kernel.watch import NO_WATCH, Watch, route_is_optimal
 from tdtui.runs.loop_source import learner_of
 from tdtui.runs.state import RunState
 from tdtui.world import events
-from tdtui.world.dynamics import landings, move_outcomes
 from tdtui.world.mdp import Flags, Ints
+from tdtui.world.moves import landings, move_outcomes
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _crossing(now: RunState, state: int) -> Flags:
     if state >= 0 and not world.acts[state]:
         for a, action in enumerate(world.moves):
             for k, outcome in enumerate(move_outcomes(world, action)):
-                crossing[:, a, k] = landings(world, outcome)[0] == state
+                crossing[:, a, k] = landings(world, outcome, np.arange(len(world.layout)))[0] == state
         crossing &= now.mdp.events & (events.FELL | events.TELEPORTED) > 0
     return crossing.ravel()
 

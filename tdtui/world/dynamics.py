@@ -1,39 +1,25 @@
-"""Resolving slip, wind, walls, cliffs and teleports into an Mdp."""
+"""Working a world out into an Mdp: every move from every state."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import cycle
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tdtui.errors import TdtuiError
 from tdtui.world import events
-from tdtui.world.actions import STAY, Action
-from tdtui.world.cells import Kind
-from tdtui.world.mdp import Flags, Floats, Ints, Mdp
+from tdtui.world.actions import Action
+from tdtui.world.mdp import Ints, Mdp
 from tdtui.world.model import Imported, Transition, World
+from tdtui.world.moves import Legend, MoveOutcome, move_outcomes, resolve
 
 MOST_OUTCOMES = 20_000_000
-
-
-class MoveOutcome(NamedTuple):
-    """One way that a chosen action can go."""
-
-    move: Action
-    gust: int
-    probability: float
-
-
-def move_outcomes(world: World, action: Action) -> list[MoveOutcome]:
-    """The intended move comes first, unless it can't happen."""
-    others = [move for move in world.moves if move not in (action, STAY)]
-    slips = [] if action == STAY else others if world.slip_to_any else list(action.sides)
-    moves = [(action, 1 - world.slip if slips else 1.0), *((move, world.slip / len(slips)) for move in slips)]
-    gusts = (0, -1, 1) if world.gusts and any(world.wind) else (0,)
-    return [
-        MoveOutcome(move, gust, chance / len(gusts)) for move, chance in moves for gust in gusts if chance
-    ]
+# So many fit in the processor's cache.
+STATES_AT_ONCE = 16_000
+_RULES = ("shape", "moves", "step_reward", "bump_reward", "slip", "slip_to_any", "wind", "gusts", "imported")
+# The last world that was worked out. The next is often the same, with a few cells painted.
+_LATEST: list[tuple[World, Mdp]] = []
 
 
 def _shape(world: World) -> tuple[int, int, int]:
@@ -52,107 +38,78 @@ def check_size(world: World) -> None:
         )
 
 
-def push(world: World, state: int, outcome: MoveOutcome) -> int:
-    wind = world.wind[world.position(state)[1]]
-    return wind + outcome.gust if wind else 0
-
-
-def landings(world: World, outcome: MoveOutcome) -> tuple[Ints, Flags]:
-    """Where `outcome` lands from each state, and whether the wind made a difference."""
-    rows, columns = world.shape
-    states = np.arange(rows * columns)
-    row, col = np.divmod(states, columns)
-    walls = world.each(lambda cell: cell.kind is Kind.WALL).reshape(world.shape)
-    walls_above = np.vstack([np.zeros(columns, int), walls.cumsum(axis=0)])
-    to_col = np.clip(col + outcome.move.across, 0, columns - 1)
-
-    def land(force: Ints | int) -> tuple[Ints, Flags]:
-        # The way goes one cell straight or diagonally, and from there along the column.
-        to_row = np.clip(row + outcome.move.down - force, 0, rows - 1)
-        first_row = row + np.sign(to_row - row)
-        top, bottom = np.minimum(first_row, to_row), np.maximum(first_row, to_row)
-        return to_row * columns + to_col, walls_above[bottom + 1, to_col] == walls_above[top, to_col]
-
-    aim, clear = land(0)
-    landing = calm = np.where(clear, aim, states)
-    wind = np.array(world.wind)[col]
-    force = np.where(wind != 0, wind + outcome.gust, 0)
-    # A wall cuts the push short: the strongest push with a clear way counts.
-    for strength in range(1, min(int(np.abs(force).max()), rows) + 1):
-        aim, clear = land(np.clip(force, -strength, strength))
-        landing = np.where(clear, aim, landing)
-    return landing, landing != calm
-
-
-def _resolve(world: World, outcome: MoveOutcome) -> tuple[Ints, Floats, Floats, Ints]:
-    """The next state, reward, reward's deviation and events of `outcome` from each state."""
-    states = np.arange(len(world.layout))
-    own = world.each(lambda cell: np.nan if cell.reward is None else cell.reward, float)
-    portal = world.each(
-        lambda cell: world.find(cell.to)[0] if cell.to is not None and cell in world.cells_used else -1, int
-    )
-    on_leave = world.each(lambda cell: cell.on_leave)
-    exits = world.each(lambda cell: cell.kind is Kind.EXIT)
-    terminal = world.each(lambda cell: cell.kind.is_terminal)
-
-    landing, blown = landings(world, outcome)
-    carried = on_leave & (portal >= 0)
-    walks = ~carried & ~exits & world.acts
-    enters = walks & (landing != states)
-    bumped = walks & ~enters & (outcome.move != STAY)
-    fell = enters & world.each(lambda cell: cell.kind is Kind.CLIFF)[landing]
-    jumps = enters & (portal[landing] >= 0) & ~on_leave[landing]
-    teleported = carried | jumps
-    next_state = np.select(
-        [carried, jumps, fell, enters], [portal, portal[landing], world.starts[0], landing], states
-    )
-    # Up to three cells pay: the one left, the one entered, and a terminal at the end of a teleport.
-    payers = np.array([states, landing, next_state])
-    pays = np.array(
-        [on_leave | exits, enters & ~(on_leave | exits)[landing], teleported & terminal[next_state]]
-    )
-    own_rewards = np.where(pays, own[payers], np.nan)
-    deviation = np.sqrt((pays * world.each(lambda cell: cell.reward_sd**2, float)[payers]).sum(axis=0))
-    usual = np.where(bumped, world.bump_reward, world.step_reward)
-    reward = np.where(np.isnan(own_rewards).all(axis=0), usual, np.nansum(own_rewards, axis=0))
-    bits = (
-        events.TERMINATED * (exits | terminal[next_state] | ~world.acts)
-        + events.FELL * fell
-        + events.SLIPPED * walks
-        + events.BLOWN * (walks & blown)
-        + events.BUMPED * bumped
-        + events.TELEPORTED * teleported
-    )
-    return next_state, np.where(world.acts, reward, 0.0), deviation, bits
-
-
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=4)
 def mdp_of(world: World) -> Mdp:
     if world.imported:
         return world.imported.mdp or _from_table(world, world.imported)
-    return _from_rules(world)
+    mdp = _from_rules(world)
+    _LATEST[:] = [(world, mdp)]
+    return mdp
 
 
 def _from_rules(world: World) -> Mdp:
     shape = _shape(world)
-    next_state, bits = np.zeros(shape, np.uint32), np.zeros(shape, np.uint8)
-    reward, probability = np.zeros(shape), np.zeros(shape[1:])
-    spread = np.zeros(shape) if any(cell.reward_sd for cell in world.cells_used) else None
-    resolved = {}
+    has_noise = any(cell.reward_sd for cell in world.cells_used)
+    for old_world, old in _LATEST[:]:
+        repainted = repainted_states(old_world, world)
+        if repainted is not None and old.reward.shape == shape and not has_noise and old.reward_sd is None:
+            tables = old.next_state.copy(), old.reward.copy(), old.events.copy()
+            mdp = Mdp(*tables, old.probability, *_counts_and_starts(world))
+            if mdp.starts[0] == old.starts[0]:  # That is where falls lead.
+                return _filled(world, mdp, _within_a_move(world, repainted))
+    probability = np.zeros(shape[1:])
+    for a, k, _, outcome in _ways(world):
+        probability[a, k] = outcome.probability
+    tables = np.zeros(shape, np.uint32), np.zeros(shape), np.zeros(shape, np.uint8)
+    spread = np.zeros(shape) if has_noise else None
+    mdp = Mdp(*tables, np.broadcast_to(probability, shape), *_counts_and_starts(world), spread)
+    return _filled(world, mdp, np.arange(shape[0]))
+
+
+def repainted_states(old: World, new: World) -> Ints | None:
+    """The states whose cells differ. None if more than that differs, or if a teleport could carry the change."""
+    if any(getattr(old, name) != getattr(new, name) for name in _RULES):
+        return None
+    if any(cell.to is not None for cell in (*old.legend, *new.legend)):
+        return None
+    places = {cell: place for place, cell in enumerate(new.legend)}
+    return np.flatnonzero(old.each(lambda cell: places.get(cell, -1), np.int32) != new.layout)
+
+
+def _within_a_move(world: World, states: Ints) -> Ints:
+    """A rectangle of states, which holds all those from which a move can meet one of these."""
+    if not len(states):
+        return states
+    rows, columns = world.shape
+    row, col = np.divmod(states, columns)
+    reach = 2 + max(map(abs, world.wind))  # The move, a gust and the wind.
+    near_rows = np.arange(max(row.min() - reach, 0), min(row.max() + reach + 1, rows))
+    near_columns = np.arange(max(col.min() - 1, 0), min(col.max() + 2, columns))
+    return np.ravel(near_rows[:, None] * columns + near_columns)
+
+
+def _ways(world: World) -> Iterator[tuple[int, int, Action, MoveOutcome]]:
     # An exit cell may have more actions than there are moves. Any move does for those.
-    for a, action in zip(range(shape[1]), cycle(world.moves)):
+    for a, action in zip(range(world.most_actions), cycle(world.moves)):
         for k, outcome in enumerate(move_outcomes(world, action)):
+            yield a, k, action, outcome
+
+
+def _filled(world: World, mdp: Mdp, wanted: Ints) -> Mdp:
+    """Writes the rows of these states into the tables."""
+    legend, ways = Legend(world), list(_ways(world))
+    for first in range(0, len(wanted), STATES_AT_ONCE):
+        states, resolved = wanted[first : first + STATES_AT_ONCE], {}
+        rows = slice(states[0], states[-1] + 1) if states[-1] - states[0] < len(states) else states
+        for a, k, action, outcome in ways:
             way = outcome.move, outcome.gust
             if way not in resolved:
-                resolved[way] = _resolve(world, outcome)
-            next_state[:, a, k], reward[:, a, k], deviation, happened = resolved[way]
-            bits[:, a, k] = happened & ~events.SLIPPED if outcome.move == action else happened
-            probability[a, k] = outcome.probability
-            if spread is not None:
-                spread[:, a, k] = deviation
-    return Mdp(
-        next_state, reward, bits, np.broadcast_to(probability, shape), *_counts_and_starts(world), spread
-    )
+                resolved[way] = resolve(world, legend, outcome, states)
+            mdp.next_state[rows, a, k], mdp.reward[rows, a, k], deviation, bits = resolved[way]
+            mdp.events[rows, a, k] = bits & ~np.uint8(events.SLIPPED) if outcome.move == action else bits
+            if mdp.reward_sd is not None:
+                mdp.reward_sd[rows, a, k] = deviation
+    return mdp
 
 
 def _counts_and_starts(world: World) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:

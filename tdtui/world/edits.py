@@ -36,6 +36,8 @@ def _edited(world: World, **changes: Any) -> World:
 
 def old_states(old: World, new: World) -> Ints:
     """For each state of `new`, the state of `old` in the same row and column, or −1."""
+    if old.shape == new.shape:
+        return np.arange(len(old.layout))
     row, col = np.indices(new.shape).reshape(2, -1)
     return np.where((row < old.shape[0]) & (col < old.shape[1]), row * old.shape[1] + col, -1)
 

@@ -42,11 +42,14 @@ class Mdp:
     @cached_property
     def available(self) -> Flags:
         """[state, action]: whether the agent can take that action there."""
-        return np.arange(self.reward.shape[1]) < self.action_count[:, None]
+        actions = self.reward.shape[1]
+        return np.tri(actions + 1, actions, -1, bool).take(self.action_count, axis=0)
 
     @cached_property
     def odds_vary(self) -> bool:
-        return bool((self.probability != self.probability[0, 0]).any())
+        # Where all states share one row of odds, that row is enough to look at.
+        odds = self.probability if self.probability.strides[0] else self.probability[:1]
+        return bool((odds != odds[0, 0]).any())
 
     @cached_property
     def is_random(self) -> bool:

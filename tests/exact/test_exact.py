@@ -1,5 +1,8 @@
 """The figures are published ones, or come from dynamic programming done apart from this project."""
 
+from dataclasses import replace
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -151,3 +154,17 @@ def test_free_moves_with_no_end_are_worth_what_they_are_as_gamma_nears_one(cells
         found = solve(world, gamma=gamma).values
         np.testing.assert_allclose(found[settled], later[settled], atol=1e-5)
     assert (found[~settled] < later[~settled]).all()
+
+
+@given(worlds(), st.sampled_from([0, 0.5, 0.9]), st.sampled_from([0, 0.3]))
+def test_the_method_for_large_worlds_matches_value_iteration(world, gamma, epsilon):
+    with patch("tdtui.exact.chain.LARGE", 0):
+        found = solve(world, gamma=gamma, epsilon=epsilon).following
+    np.testing.assert_allclose(found, iterate(world, gamma, epsilon, 300), atol=1e-8)
+
+
+@given(worlds())
+def test_the_method_for_large_worlds_agrees_without_discounting(world):
+    with patch("tdtui.exact.chain.LARGE", 0):
+        found = solve(replace(world), gamma=1).values
+    np.testing.assert_allclose(found, solve(world, gamma=1).values, atol=1e-7)

@@ -1,9 +1,10 @@
 """What lies over the values: the route, the update, the agent and the picked cell."""
 
 from collections.abc import Callable, Container
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from tdtui.drawing.grid.content import Spotlight
 from tdtui.drawing.grid.contents import Contents, Grid, entries_of
@@ -17,10 +18,7 @@ from tdtui.session.update import entry_of, table_name, values_ahead
 from tdtui.session.view_state import Panel, Phase
 from tdtui.session.views import View
 from tdtui.world import events
-from tdtui.world.actions import Action
-from tdtui.world.dynamics import landings, move_outcomes
-from tdtui.world.mdp import Ints
-from tdtui.world.model import World
+from tdtui.world.moves import landings, move_outcomes
 
 # In play, how much of the update's colour is left one step later, two steps later, and so on.
 FADE = (0.55, 0.35, 0.18)
@@ -33,11 +31,6 @@ def shown_route(scene: Scene, view: View) -> Route | None:
     if route and (route.ending is Ending.ENDS or (is_asked_for and route.ending is not Ending.UNDECIDED)):
         return route
     return None
-
-
-@lru_cache(maxsize=16)
-def _landings(world: World, action: Action, outcome: int) -> Ints:
-    return landings(world, move_outcomes(world, action)[outcome])[0]
 
 
 class Marks:
@@ -181,7 +174,8 @@ class Marks:
 
     def fall(self, step: Step) -> None:
         if step.events & events.FELL and not step.world.imported and self.scene.phase > Phase.CHOOSE:
-            self._change(int(_landings(step.world, step.action, step.outcome)[step.s]), sign="✗")
+            outcome = move_outcomes(step.world, step.action)[step.outcome]
+            self._change(int(landings(step.world, outcome, np.array([step.s]))[0][0]), sign="✗")
 
     def highlighted(self, state: int, action: int | None) -> None:
         """An action's value takes the place of its cell's, unless the cell shows all its actions."""

@@ -13,7 +13,7 @@ from tdtui.session.session import Session
 from tdtui.session.view_state import Panel
 from tdtui.textfile import user_path
 from tdtui.world.actions import UP_RIGHT
-from tdtui.world.dynamics import move_outcomes
+from tdtui.world.moves import move_outcomes
 
 
 def _actions(session: Session) -> Iterable[str]:

@@ -14,8 +14,9 @@ from tdtui.settings import Settings
 from tdtui.world import events
 from tdtui.world.actions import Action
 from tdtui.world.cells import meaning
-from tdtui.world.dynamics import mdp_of, move_outcomes, push
+from tdtui.world.dynamics import mdp_of
 from tdtui.world.model import World
+from tdtui.world.moves import move_outcomes, push
 
 REASONS = {
     Why.GREEDY: "greedy",
