@@ -10,7 +10,8 @@ from tdtui.world.gym.registration import register_envs
 if TYPE_CHECKING:
     from tdtui.drawing.export.table_picture import show
     from tdtui.exact.solver import Solution, solve
-    from tdtui.experiments.experiment import Result, experiment
+    from tdtui.experiments.experiment import experiment
+    from tdtui.experiments.result import Result
     from tdtui.runs.run import Compile, Run
     from tdtui.runs.step import Step
     from tdtui.watching.block import watch
@@ -46,7 +47,7 @@ _HOMES = {
     "CheckedEnv": "watching.polling.env",
     "WrongUpdate": "watching.polling.checker",
     "watch": "watching.block",
-    "Result": "experiments.experiment",
+    "Result": "experiments.result",
     "experiment": "experiments.experiment",
     "Compile": "runs.run",
     "Run": "runs.run",

@@ -75,7 +75,9 @@ def encoded_like(path: Path, text: str, most_megabytes: int) -> bytes:
 
 def as_pasted(text: str) -> str:
     """Without what copying from a web page adds: no-break spaces, and a Markdown fence around it."""
-    return re.sub(r"(?m)^```\w*[ \t]*$", "", text).replace("\xa0", " ")
+    if "```" in text:
+        text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
+    return text.replace("\xa0", " ")
 
 
 def _cause(error: Exception) -> str:

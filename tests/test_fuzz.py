@@ -17,7 +17,6 @@ from tdtui.bundled import FOLDER
 from tdtui.drawing.grid.geometry import Viewport
 from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
-from tdtui.runs.transitions import read_transitions
 from tdtui.session.saved.file import checksum, read_saved, saved_text
 from tdtui.session.session import Session
 from tdtui.teaching import commands
@@ -112,8 +111,9 @@ def test_lessons(text):
 def test_transitions(text):
     Path("t.csv").write_text(text, "utf-8")
     with suppress(TdtuiError):
-        run = Run("cliff", "sarsa")
-        assert [run.feed(each) for each in read_transitions(Path("t.csv"), run.world, True)]
+        session = Session([Run("cliff", "sarsa")])
+        do(session, "transitions t.csv")
+        assert session.run.steps
 
 
 def places(data, path=()):

@@ -13,7 +13,7 @@ from tdtui.quantities import counted, whole
 from tdtui.settings import SETTINGS, Settings, differences, find_setting
 
 if TYPE_CHECKING:
-    from tdtui.experiments.experiment import Result
+    from tdtui.experiments.result import Result
 
 # With more learners than this, curves are a tangle, and means against a setting say more.
 MOST_CURVES = 8

@@ -70,6 +70,8 @@ def run(world: str, **flags: Any) -> None:
     first += [f"transitions {shlex.quote(flags['transitions'])}"] if flags["transitions"] else []
 
     def progress() -> tuple[str, float | None]:
+        if "transitions" in session.work.activity:
+            return session.work.activity, session.work.progress
         return f"episode {session.run.episodes:,}, step {session.run.steps:,}", session.work.progress
 
     is_whole = output.with_progress(_learning(session, first, limits, flags["do"]), progress)
@@ -128,7 +130,7 @@ def _learning(
 
 def _tracing(session: "Session", path: Path, force: bool) -> Generator[None, None, None]:
     """Replays the run, so the trace is of what finally happened, after any rewinds."""
-    from tdtui.runs.transitions import COLUMNS, trace_rows
+    from tdtui.runs.trace import COLUMNS, trace_rows
     from tdtui.textfile import writing
 
     # Cut short, it keeps the rows that it has.

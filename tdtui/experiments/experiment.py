@@ -3,75 +3,33 @@
 import os
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
 import numpy as np
 
+from tdtui.algorithms.record import Aim
 from tdtui.errors import TdtuiError
-from tdtui.exact.truth import ExactAnswer, Target, target_of
-from tdtui.experiments.routes import RouteJudge
-from tdtui.experiments.tally import Estimate, Tally
+from tdtui.exact.truth import has_target
+from tdtui.experiments.result import METRICS, OPTIMAL, Result, Results
+from tdtui.experiments.series import Goal, Series, goal_of
+from tdtui.experiments.tally import Tally
 from tdtui.jobs import Job, awaited, finish, in_background
-from tdtui.kernel.data import with_arrays
-from tdtui.kernel.watch import DIVERGED
-from tdtui.pictured import Pictured
-from tdtui.quantities import counted, whole
-from tdtui.runs.loop_source import LoopSource
-from tdtui.runs.opening import first_state, opening
-from tdtui.runs.run import FOREVER, Compile
-from tdtui.runs.source import Request
-from tdtui.runs.state import RunState
+from tdtui.quantities import whole
+from tdtui.runs.run import FOREVER
 from tdtui.settings import Settings, differences, label_among, unused
 from tdtui.world.load import WorldSource, as_world
 from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
 
-METRICS = ("return", "length", "error")
-# It is slower to measure, so that is done only on request.
-OPTIMAL = "optimal"
 MOST_POINTS = 10_000
 MOST_LEARNERS = 1000
+# Learners with another γ, ε or policy aim at other exact values, and all of those are kept.
+MOST_EXACT_VALUES = 100_000_000
 # A batch of seeds holds about this many episodes. Batches don't depend on the threads, so neither do results.
 BATCH_EPISODES = 20_000
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Result(Pictured):
-    """One learner's results. `returns`, `lengths` and `errors` have an entry for each of `episodes`.
-
-    Return is undiscounted. Error is the RMS of V against the algorithm's own exact target.
-    """
-
-    settings: Settings
-    label: str
-    runs: int
-    episodes: Ints  # past 10,000 episodes, each entry is the last of a stretch, and holds its mean
-    returns: Estimate
-    lengths: Estimate
-    errors: Estimate
-    overall: Mapping[str, Estimate]  # each metric over all episodes
-    late: Mapping[str, Estimate]  # and over the last fifth of them
-    optimal: Estimate | None = None  # the share of runs whose greedy route is optimal
-
-    @property
-    def metrics(self) -> tuple[str, ...]:
-        return (*METRICS, OPTIMAL) if self.optimal else METRICS
-
-    def curve(self, metric: str) -> Estimate:
-        if metric == OPTIMAL and self.optimal:
-            return self.optimal
-        return (self.returns, self.lengths, self.errors)[METRICS.index(metric)]
-
-    def __repr__(self) -> str:
-        return f"<Result: {self.label}, {counted(self.runs, 'run')} of {counted(int(self.episodes[-1]), 'episode')}>"
-
-
-class Results(Pictured, list[Result]):
-    """A list, which a notebook shows as a plot."""
 
 
 def combinations(world: World, values: Mapping[str, Sequence[object]]) -> list[Settings]:
@@ -83,6 +41,15 @@ def combinations(world: World, values: Mapping[str, Sequence[object]]) -> list[S
         world.settings.changed(dict(zip(listed, chosen, strict=True))) for chosen in product(*listed.values())
     )
     return list(dict.fromkeys(every))
+
+
+def _aim(settings: Settings) -> Hashable:
+    """Learners for which this is equal have the same exact values."""
+    if not has_target(settings):
+        return None
+    if settings.method.aim is Aim.OPTIMAL:
+        return settings.gamma
+    return settings.gamma, settings.final_epsilon, None if settings.learns_q else settings.policy
 
 
 class Experiment:
@@ -111,8 +78,13 @@ class Experiment:
         self.most_steps = FOREVER  # A longer run is left out
         self._sizes = np.diff(self.ends, prepend=0)
         self._tallies: dict[Settings, Tally] = {}
-        self._openings: dict[Settings, tuple[RunState, ExactAnswer | None]] = {}
-        self._steps_a_run: dict[Settings, int] = {}
+        self._series: dict[Settings, Series] = {}
+        targets = len(set(map(_aim, learners)))
+        if targets * len(world.layout) > MOST_EXACT_VALUES:
+            raise TdtuiError(
+                f"these learners aim at {targets:,} different tables of {len(world.layout):,} exact values, and the "
+                f"limit is {MOST_EXACT_VALUES:,} values. List fewer values of γ and ε."
+            )
 
     @property
     def progress(self) -> float:
@@ -120,48 +92,26 @@ class Experiment:
 
     def prepare(self) -> None:
         """Solve for each target."""
-        answers: dict[Target | None, ExactAnswer | None] = {None: None}
+        goals: dict[Hashable, Goal] = {}
         for settings in self.learners:
-            first = opening(self.world, settings)
-            target = target_of(self.world, settings, first.arrows)
-            if target and target not in answers:
-                answers[target] = target.solve()
-            self._openings[settings] = first, answers[target]
-
-    def curves(self, settings: Settings, seed: int) -> Floats | None:
-        """[metric, point] for one run, or None if it was cut short."""
-        opened, answer = self._openings[settings]
-        first = first_state(
-            self.world, replace(settings, seed=seed), with_arrays(opened.tables, np.copy), self.ends
-        )
-        errors, log = np.full(len(self.ends), np.nan), first.log
-        if answer:
-            log = log._replace(
-                bucket_errors=errors, judged=answer.judged, exact=answer.exact.values[answer.judged]
+            if self.is_stopped:
+                return
+            if _aim(settings) not in goals:
+                goals[_aim(settings)] = goal_of(self.world, settings, goals.values())
+            self._series[settings] = Series(
+                self.world, settings, self.ends, goals[_aim(settings)], OPTIMAL in self._metrics
             )
-        source, episodes = LoopSource(replace(first, log=log)), int(self.ends[-1])
-        # The steps still to come for this learner, to judge by its last run.
-        wanted = self._steps_a_run.get(settings, episodes) * (self.runs - (seed - settings.seed))
-        judge = RouteJudge(first) if OPTIMAL in self._metrics else None
-        optimal = []
-        for end in self.ends.tolist() if judge else [episodes]:
-            while source.now.episodes < end:
-                if self.is_stopped or source.now.step > self.most_steps:
-                    return None
-                if source.advance(Request(FOREVER, end, wanted, Compile.WHEN_WORTH_IT)) == DIVERGED:
-                    self.diverged[settings] = min(seed, self.diverged.get(settings, seed))
-                    return None
-            if judge:
-                optimal.append(judge.is_optimal(source.now))
-        self._steps_a_run[settings] = source.now.step
-        steps = log.bucket_steps.astype(float)
-        steps[1:] -= log.bucket_steps[:-1]
-        return np.array(
-            [log.bucket_returns / self._sizes, steps / self._sizes, errors, *([optimal] if judge else [])]
-        )
+
+    def curves(self, settings: Settings, seeds: range) -> list[Floats | None]:
+        """[metric, point] for each of these runs, or None for one that was cut short."""
+        series, to_come = self._series[settings], self.runs - (seeds.start - settings.seed)
+        found = series.curves(seeds, to_come, lambda steps: self.is_stopped or steps > self.most_steps)
+        if series.diverged:
+            self.diverged[settings] = min(series.diverged)
+        return found
 
     def _batch(self, settings: Settings, seeds: range) -> Tally | None:
-        found = [curves for seed in seeds if (curves := self.curves(settings, seed)) is not None]
+        found = [curves for curves in self.curves(settings, seeds) if curves is not None]
         if not found:
             return None
         rows, late = np.array(found), np.where(self.ends > 0.8 * self.ends[-1], self._sizes, 0)
@@ -172,14 +122,13 @@ class Experiment:
 
     def _batches(self) -> Iterator[tuple[Settings, range]]:
         """Learners take turns, so that an interrupted experiment has some runs of each."""
-        size = max(min(BATCH_EPISODES // int(self.ends[-1]), self.runs // 16, 50), 1)
+        size = max(min(BATCH_EPISODES // int(self.ends[-1]), self.runs // 16, 200), 1)
         for first in range(0, self.runs, size):
             for settings in self.learners:
                 yield settings, range(settings.seed + first, settings.seed + min(first + size, self.runs))
 
     def running(self, threads: int | None = None) -> Job[None]:
-        yield from awaited(in_background(self.prepare))
-        if OPTIMAL in self._metrics or any(each.batch for each in self.learners):
+        if any(each.batch for each in self.learners):
             threads = 1  # These spend their time in Python, where threads only get in one another's way.
         threads = threads or (
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -187,6 +136,7 @@ class Experiment:
         waiting: deque[tuple[Settings, Future[Tally | None]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             try:
+                yield from awaited(in_background(self.prepare))
                 for settings, seeds in self._batches():
                     waiting.append((settings, pool.submit(self._batch, settings, seeds)))
                     if len(waiting) > 8 * threads:

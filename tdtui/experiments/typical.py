@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdtui.experiments.experiment import METRICS, Experiment
+from tdtui.experiments.experiment import Experiment
+from tdtui.experiments.result import METRICS
 from tdtui.settings import Settings
 from tdtui.world.mdp import Floats, Ints
 from tdtui.world.model import World
@@ -30,7 +31,7 @@ def typical(world: World, settings: Settings, episodes: int, most_steps: int) ->
     trial = Experiment(world, [settings], SEEDS, episodes, POINTS)
     trial.most_steps = most_steps
     trial.prepare()
-    own, *others = (trial.curves(settings, settings.seed + offset) for offset in range(SEEDS + 1))
+    own, *others = trial.curves(settings, range(settings.seed, settings.seed + SEEDS + 1))
     curves = np.array([each for each in others if each is not None])
     if own is None or not len(curves):
         return "These runs diverge, or their episodes take too long to repeat a hundred times."

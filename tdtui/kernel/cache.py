@@ -37,12 +37,12 @@ def _root() -> Path:
     return Path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache"), "tdtui")  # noqa: PTH111
 
 
-def folder_of(variant: Variant | None, arguments: tuple[object, ...]) -> Path:
+def folder_of(entry: Callable[..., object], variant: Variant | None, arguments: tuple[object, ...]) -> Path:
     """The second of the loop's `arguments` is the memory."""
     numba = find_spec("numba")
     # Numba compiles again after it, or the file of the entry point, has been touched.
-    entry = _PACKAGE / "kernel" / ("compiled.py" if variant else "loop.py")
-    files = [entry, Path(numba.origin if numba and numba.origin else __file__)]
+    source = _PACKAGE / "kernel" / "compiled.py" if variant else Path(entry.__code__.co_filename)
+    files = [source, Path(numba.origin if numba and numba.origin else __file__)]
     stamps = [(str(path), path.stat().st_mtime_ns) for path in files]
     about = f"{_IN_MEMORY} {sys.version} {stamps} {variant} {arguments[1] is None}"
     return _root() / f"loop-{sha256(about.encode()).hexdigest()[:20]}"

@@ -16,7 +16,7 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from tdtui.algorithms import rules
 from tdtui.algorithms.exploration import bits, catalogue
-from tdtui.kernel import cache, tables
+from tdtui.kernel import cache, forced, seeds, tables  # noqa: F401 (their functions are registered below)
 from tdtui.kernel.data import Learner, Variant
 from tdtui.kernel.loop import take_steps
 
@@ -107,22 +107,22 @@ for _name, _module in list(sys.modules.items()):
                 _register(_function)
 
 
-def compile_loop(variant: Variant | None, arguments: tuple[object, ...]) -> Any:
-    """`take_steps` for arguments of the same types as these. With a variant, for that one alone, with no watch."""
+def compile_loop(loop: Function, variant: Variant | None, arguments: tuple[object, ...]) -> Any:
+    """For arguments of the same types as these. With a variant, it is `take_steps` for that alone, with no watch."""
     constants: Any = variant and tuple(variant)
 
     def specialised(learner: Any, memory: Any, watch: Any, progress: Any, draws: Any, last: Any) -> Any:
         fixed = Learner(Variant(*constants), learner.world, learner.tables, learner.rates, learner.log)
         return take_steps(fixed, memory, None, progress, draws, last)
 
-    entry, signature = specialised if variant else take_steps, tuple(map(numba.typeof, arguments))
+    entry, signature = specialised if variant else loop, tuple(map(numba.typeof, arguments))
 
     def build(folder: str | None) -> Any:
         # Vectorising a loop over a few actions only slows it. Numba takes both settings from globals.
         with global_compiler_lock, patch.multiple(numba.config, CACHE_DIR=folder or "", LOOP_VECTORIZE=0):
             return numba.njit([signature], cache=folder is not None, nogil=True, **_OPTIONS)(entry)
 
-    return cache.through_cache(cache.folder_of(variant, arguments), build)
+    return cache.through_cache(cache.folder_of(loop, variant, arguments), build)
 
 
 def compile_into_cache() -> None:

@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from enum import Enum, auto
@@ -21,6 +22,8 @@ from tdtui.errors import printable
 from tdtui.jobs import SCIPY_LOADING, in_background
 from tdtui.kernel import cache
 from tdtui.kernel.data import Variant, with_arrays
+
+Loop = Callable[..., Any]
 
 
 class Compile(Enum):
@@ -45,6 +48,8 @@ class Worth(NamedTuple):
 
 GENERAL = Worth(loading=0.6, compiling=0.6, waiting=20, usual_step=4e-6)
 SPECIALISED = Worth(loading=0.05, compiling=10, waiting=float("inf"), usual_step=1e-8)
+# Its steps are whole runs. It spares each of them the way through Python.
+MANY_RUNS = Worth(loading=0.03, compiling=0.2, waiting=float("inf"), usual_step=1.5e-4)
 PATIENCE_S = 0.05  # A wait comes back this often, so that ctrl+c is heard.
 
 
@@ -56,11 +61,13 @@ def _emptied(array: Any) -> Any:
 class Build:
     """One compiled loop, on its way from the sources through the cache into this process."""
 
-    def __init__(self, variant: Variant | None, arguments: tuple[object, ...]) -> None:
+    def __init__(
+        self, entry: Loop, variant: Variant | None, arguments: tuple[object, ...], worth: Worth
+    ) -> None:
         self.loop: Any = None
-        self.worth = SPECIALISED if variant else GENERAL
+        self.worth = worth
         self._spent, self._a_step = 0.0, self.worth.usual_step  # seconds, in the slower loop
-        self._request = variant, tuple(with_arrays(each, _emptied) for each in arguments)
+        self._request = entry, variant, tuple(with_arrays(each, _emptied) for each in arguments)
         self._is_cached: bool | None = None
         self._compiling: Future[None] | None = None
         self._loading: Future[None] | None = None
@@ -127,36 +134,44 @@ class Build:
             )
 
 
-_BUILDS: dict[tuple[Variant | None, bool], Build] = {}
+_BUILDS: dict[tuple[Loop, Variant | None, bool], Build] = {}
 _FAILURES: list[str] = []
 _FIRST_TO_ASK = Lock()
 
 
-def _build(variant: Variant | None, arguments: tuple[object, ...]) -> Build:
-    key = variant, arguments[1] is None
-    return _BUILDS.get(key) or _BUILDS.setdefault(key, Build(variant, arguments))
+def _build(entry: Loop, variant: Variant | None, arguments: tuple[object, ...], worth: Worth) -> Build:
+    key = entry, variant, arguments[1] is None
+    return _BUILDS.get(key) or _BUILDS.setdefault(key, Build(entry, variant, arguments, worth))
 
 
 def fastest_loop(
-    mode: Compile, variant: Variant | None, arguments: tuple[object, ...], wanted: float
+    entry: Loop, mode: Compile, variant: Variant | None, arguments: tuple[object, ...], wanted: float
 ) -> tuple[Any, Build | None]:
-    """The fastest loop at hand, or None for the plain one. And the build that would be faster still.
+    """The fastest form of `entry` at hand, or None for the plain one. And the build that would be faster still.
 
     `wanted` is how many steps are known to follow. With no `variant`, only the general loop will do.
     """
     if mode is Compile.NEVER:
         return None, None
-    general = _build(None, arguments)
+    general = _build(entry, None, arguments, GENERAL)
     if general.loop is None:
         general.pursue(float("inf") if mode is Compile.AT_ONCE else wanted, mode)
         if mode is not Compile.IN_BACKGROUND and (failure := untold_failure()):
             warnings.warn(failure, NotCompiled, stacklevel=2)
     if general.loop is None or variant is None:
         return general.loop, general
-    specialised = _build(variant, arguments)
+    specialised = _build(entry, variant, arguments, SPECIALISED)
     if specialised.loop is None:
         specialised.pursue(wanted, mode)
     return specialised.loop or general.loop, specialised
+
+
+def loop_for_many_runs(entry: Loop, arguments: tuple[object, ...], runs: int) -> Build:
+    """It is wanted only once the general loop is there: a job too short for that one is too short for this."""
+    build = _build(entry, None, arguments, MANY_RUNS)
+    if build.loop is None and any(each.loop for each in list(_BUILDS.values())):
+        build.pursue(runs, Compile.WHEN_WORTH_IT)
+    return build
 
 
 def untold_failure() -> str | None:

@@ -10,6 +10,10 @@ from tdtui.world.mdp import Floats, Ints
 
 Draws = NDArray[np.uint32]
 NO_ACTION = -1
+# As a′ of a driven step: the user has yet to choose it, so the update waits.
+UNDECIDED = -2
+# The event of such a step, which it keeps when the update has been made.
+DEFERRED = 1 << 7
 LOG_LENGTH = 128
 
 

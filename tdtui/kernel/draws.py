@@ -1,10 +1,23 @@
 """A seed's endless row of random draws, readable from any place in it."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def _halves(words: NDArray[np.uint64]) -> NDArray[np.uint32]:
+    return words.astype("<u8", copy=False).view("<u4")
+
+
+def first_draws(seeds: Sequence[int], count: int) -> NDArray[np.uint32]:
+    """A row for each seed, with at least `count` of the first draws of its RandomStream."""
+    words = np.empty((len(seeds), count // 2 + 1), np.uint64)
+    for row, seed in zip(words, seeds, strict=True):
+        row[:] = np.random.PCG64(seed).random_raw(len(row))
+    return _halves(words)
 
 
 class RandomStream:
@@ -30,7 +43,7 @@ class RandomStream:
             generator, origin = self._generator
             generator.state = origin
             words = generator.advance(first // 2).random_raw((block + at_least) // 2 + 1)
-            self._block = words.astype("<u8", copy=False).view("<u4")
+            self._block = _halves(words)
             self._first = first - first % 2
         return self._block[first - self._first :]
 

@@ -84,6 +84,8 @@ def steps_to_leave_unlogged(
     assert learner.tables.visits.shape[1] == variant.actions
     assert learner.log.facts.shape[1] == FACTS
     assert learner.log.numbers.shape[1] == NUMBERS
+    if len(learner.log.facts) == 0:  # Nobody will look at the steps of this run.
+        return last.step
     if memory is not None or (watch is not None and watch.events):
         return 0
     most_draws = (

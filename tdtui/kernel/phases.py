@@ -112,5 +112,6 @@ def decayed(rate: float, decay: float, floor: float) -> float:
 def rms_error(learner: Learner) -> float:
     log, total = learner.log, 0.0
     for index in range(len(log.judged)):
-        total += (learner.tables.V[log.judged[index]] - log.exact[index]) ** 2
+        gap = learner.tables.V[log.judged[index]] - log.exact[index]
+        total += gap * gap  # Python's `gap**2` can differ from the compiler's in the last bit.
     return math.sqrt(total / len(log.judged))

@@ -1,11 +1,12 @@
 """What it takes to replay a run: the user's changes, and checkpoints to start from."""
 
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_right
 from copy import copy
 
 from tdtui.runs.changes import Change, Rebuild
-from tdtui.runs.forced import ForcedTransition
+from tdtui.runs.script import Script
 from tdtui.runs.state import RunState
+from tdtui.world.mdp import Floats
 from tdtui.world.model import World
 
 MEMORY = 100_000_000
@@ -23,11 +24,11 @@ class History:
 
     def __init__(self, first: RunState) -> None:
         self.changes: dict[int, tuple[Change, ...]] = {}
-        self.forced: dict[int, ForcedTransition] = {}  # by the step that it follows
+        self.forced = Script()
         self.horizon = 0
         self.checkpoints = [first.copy()]
         self._nearby: list[RunState] = []
-        self._scripted: list[int] = []
+        self._changed_at: list[int] = []
         self._cost = _power_of_two(first.updates_a_step)
         self._largest = 0
         self._allow_for(first)
@@ -53,14 +54,16 @@ class History:
     def next_stop(self, step: int) -> int:
         """The next step at which there is something to keep or to replay."""
         gap = min(self._gap(step), self._nearby_gap)
-        stop = step + 1 if step in self.forced else step - step % gap + gap
-        later = bisect_right(self._scripted, step)
-        return min(stop, self._scripted[later]) if later < len(self._scripted) else stop
+        stop = min(step - step % gap + gap, self.forced.next_stretch(step) or step + gap)
+        later = bisect_right(self._changed_at, step)
+        return min(stop, self._changed_at[later]) if later < len(self._changed_at) else stop
 
     def is_due(self, step: int) -> bool:
         return step % min(self._gap(step), self._nearby_gap) == 0
 
     def keep(self, now: RunState) -> None:
+        if now.size - self.checkpoints[0].size > MEMORY:  # A very long episode is being held. Replay that.
+            return
         self._allow_for(now)
         place = len(self.up_to(now.step))
         has_room = place == len(self.checkpoints) or len(self.checkpoints) < self._room
@@ -97,37 +100,35 @@ class History:
 
     def cut(self, step: int) -> None:
         """Forget all that came after `step`."""
-        later = bisect_left(self._scripted, step)
-        for scripted in self._scripted[later:]:
-            self.forced.pop(scripted, None)
-            if scripted > step:
-                self.changes.pop(scripted, None)
-        del self._scripted[later + 1 if step in self.changes else later :]
+        self.forced.cut(step)
+        later = bisect_right(self._changed_at, step)
+        for changed in self._changed_at[later:]:
+            del self.changes[changed]
+        del self._changed_at[later:]
         if self.has_future(step):
             self.checkpoints = self.up_to(step)
             self._nearby = [kept for kept in self._nearby if kept.step <= step]
             self.horizon = step
 
-    def add(self, step: int, entry: Change | ForcedTransition) -> None:
+    def force(self, step: int, table: Floats) -> None:
         self.cut(step)
-        if step not in self.changes:
-            insort(self._scripted, step)
-        if isinstance(entry, ForcedTransition):
-            self.forced[step] = entry
-        else:
-            made = self.changes.get(step, ())
-            # A stroke of the brush is many edits, and only its result matters.
-            is_stroke = made and isinstance(made[-1], Rebuild) and isinstance(entry, Rebuild)
-            self.changes[step] = (*(made[:-1] if is_stroke else made), entry)
+        self.forced.add(step, table)
+
+    def add(self, step: int, change: Change) -> None:
+        self.cut(step)
+        made = self.changes.get(step, ())
+        if not made:
+            self._changed_at.append(step)
+        # A stroke of the brush is many edits, and only its result matters.
+        if made and isinstance(made[-1], Rebuild) and isinstance(change, Rebuild):
+            made = made[:-1]
+        self.changes[step] = (*made, change)
 
     def copied(self, curve: RunState, room: int) -> "History":
         """An independent copy with fewer checkpoints, which share the curve of that state."""
         other = copy(self)
-        other.changes, other.forced, other._scripted = (
-            dict(self.changes),
-            dict(self.forced),
-            list(self._scripted),
-        )
+        other.changes, other._changed_at = dict(self.changes), list(self._changed_at)
+        other.forced = self.forced.copy()
         other.checkpoints, other._nearby = list(self.checkpoints), []
         other.thin(max(min(room, self._room // 8), 2))
         buckets = curve.log.bucket_returns, curve.log.bucket_steps

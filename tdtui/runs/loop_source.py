@@ -11,25 +11,31 @@ from tdtui.algorithms.catalogue import ALGORITHMS
 from tdtui.algorithms.exploration.bits import DRAWS
 from tdtui.algorithms.exploration.catalogue import WAYS
 from tdtui.algorithms.record import Aim, MemoryKind
-from tdtui.kernel.compiler import Compile, fastest_loop
+from tdtui.errors import TdtuiError
+from tdtui.kernel.compiler import Compile, Loop, fastest_loop
 from tdtui.kernel.data import LOG_LENGTH, Draws, Dynamics, Learner, Rates, Variant, with_arrays
 from tdtui.kernel.draws import RandomStream, normal_quantiles
+from tdtui.kernel.forced import forced_in, take_forced_steps
 from tdtui.kernel.loop import Limits, take_steps
-from tdtui.kernel.memory.returns import enlarged
+from tdtui.kernel.memory.returns import resized
 from tdtui.kernel.watch import NO_WATCH, Watch
 from tdtui.runs.batch_learning import learn_in_batch
 from tdtui.runs.changes import Change, Retune
-from tdtui.runs.forced import ForcedTransition, make_waiting_update, take_forced_step
+from tdtui.runs.forced import ForcedTransition, make_waiting_update
 from tdtui.runs.source import Request
 from tdtui.runs.state import RunState
 from tdtui.runs.step import UNDECIDED
 from tdtui.settings import ONE_OVER_N
 from tdtui.world.dynamics import mdp_of
+from tdtui.world.mdp import Floats
 from tdtui.world.model import World
 
 # A burst takes about a millisecond either way, which is how soon a run can be interrupted.
 PLAIN_BURST = 256
 COMPILED_BURST = 2**17
+# Monte Carlo keeps every step of an episode. So many take about 1 GB.
+LONGEST_EPISODE, LONGEST_IN_A_BATCH = 30_000_000, 5_000_000
+NO_DRAWS = np.zeros(0, np.uint32)
 
 
 @lru_cache(maxsize=4)
@@ -76,6 +82,10 @@ def learner_of(now: RunState) -> Learner:
     return Learner(variant, _dynamics_of(now.world), now.tables, rates, now.log)
 
 
+def most_draws_a_step(learner: Learner) -> int:
+    return 8 + 2 * learner.rates.planning
+
+
 def _viewed(value: Any) -> Any:
     """Over memoryviews, which Python indexes faster than arrays, and in its own number types."""
     return with_arrays(value, lambda array: array.data)
@@ -118,31 +128,52 @@ class LoopSource:
 
     def _draws(self) -> tuple[Draws, int]:
         """The next draws, and the last of them at which a step can still begin."""
-        drawn, needed = self._progress.draws, 8 + 2 * self._learner.rates.planning
+        drawn, needed = self._progress.draws, most_draws_a_step(self._learner)
         # A short run should not pay for a long run's block of draws.
         draws = self._stream.read(drawn, needed, min(2 * COMPILED_BURST, 4096 + drawn))
         return draws, len(draws) - needed
 
     def _room(self) -> int:
         """How many steps the memory has room for. Monte Carlo's grows with the episode."""
-        memory = self._state.memory
-        if memory is None or self._state.settings.method.memory is not MemoryKind.RETURNS:
+        memory, batch = self._state.memory, self._state.batch
+        if self._state.settings.method.memory is not MemoryKind.RETURNS:
             return COMPILED_BURST
-        returns, waiting = memory.returns, int(memory.returns.waiting[0])
-        if len(returns.entries) < max(2 * waiting, min(self._progress.step, 4096)):
-            returns = enlarged(returns)
-            self._go_on_from(replace(self.now, memory=memory._replace(returns=returns)))
-        return len(returns.entries) - waiting
+        waiting = int(memory.returns.waiting[0]) if memory else len(batch.waiting if batch else ())
+        longest = LONGEST_EPISODE if memory else LONGEST_IN_A_BATCH
+        if waiting >= longest:
+            raise TdtuiError(
+                f"Monte Carlo keeps a whole episode, and this one has reached the limit of {longest:,} steps. "
+                "Give the world a lower `max_steps`, or an end that can be reached."
+            )
+        if memory is None:
+            return longest - waiting
+        room = len(memory.returns.entries)
+        if room < max(waiting + min(waiting, COMPILED_BURST), min(self._progress.step, 4096)):
+            room *= 2
+        elif room > 4 * max(waiting, COMPILED_BURST):  # The long episode is over.
+            room //= 2
+        if room != len(memory.returns.entries):
+            self._go_on_from(replace(self.now, memory=memory._replace(returns=resized(memory.returns, room))))
+        return min(room, longest) - waiting
 
-    def _arguments(self, watch: Watch | None, draws: Draws, last: Limits) -> tuple[Any, ...]:
-        return self._learner, self._state.memory, watch or NO_WATCH, self._progress, draws, last
-
-    def prepare(self, mode: Compile) -> None:
-        """Get the compiled loop ready before it is needed."""
-        fastest_loop(mode, None, self._arguments(None, np.zeros(0, np.uint32), Limits(0, 0, 0)), 10**6)
+    def prepare(self, mode: Compile, steps: int, are_forced: bool) -> None:
+        arguments = self._learner, self._state.memory, NO_WATCH, self._progress, NO_DRAWS, Limits(0, 0, 0)
+        if are_forced:
+            fastest_loop(take_forced_steps, mode, None, (*arguments, np.zeros((0, 0))), steps)
+        else:
+            fastest_loop(take_steps, mode, None, arguments, steps)
 
     def advance(self, request: Request) -> int:
         self._settle(None, shows_next_step=True)
+        return self._burst(request, take_steps, None if request.watch else self._learner.variant)
+
+    def force(self, table: Floats, request: Request) -> int:
+        self._settle(forced_in(table, 0), shows_next_step=True)
+        if len(table) == 1:  # A move by hand needs no compiler.
+            request = request._replace(compile=Compile.NEVER)
+        return self._burst(request._replace(wanted=len(table)), take_forced_steps, None, table)
+
+    def _burst(self, request: Request, entry: Loop, variant: Variant | None, *more: Floats) -> int:
         room, cost, first = self._room(), self._state.updates_a_step, self._progress.step
         draws, last_draw = self._draws()
         last = Limits(min(request.last_step, first + room), request.last_episode, last_draw)
@@ -152,17 +183,18 @@ class LoopSource:
                 min(last.step, first + LOG_LENGTH), min(last.episode, self.now.episodes + 1), last.draw
             )
             watch = watch and watch._replace(td_error=np.inf)
-        variant = None if watch else self._learner.variant
-        arguments = self._arguments(watch, draws, last)
-        loop, faster = fastest_loop(request.compile, variant, arguments, request.wanted)
+        arguments = self._learner, self._state.memory, watch or NO_WATCH, self._progress, draws
+        loop, faster = fastest_loop(
+            entry, request.compile, variant, (*arguments, last, *more), request.wanted
+        )
         burst = max((COMPILED_BURST if loop else PLAIN_BURST) // cost, 1)
         last = last._replace(step=min(last.step, first + burst))
         began = perf_counter()
         if loop:
-            self._progress, noticed = loop(*arguments[:-1], last)
+            self._progress, noticed = loop(*arguments, last, *more)
         else:
-            self._progress, noticed = take_steps(
-                *self._views, _viewed(watch), self._progress, _viewed(draws), last
+            self._progress, noticed = entry(
+                *self._views, _viewed(watch), self._progress, _viewed(draws), last, *map(_viewed, more)
             )
         if faster:
             faster.missed(max(self._progress.step - first, 1), perf_counter() - began)
@@ -170,15 +202,6 @@ class LoopSource:
 
     def _learn_in_batch(self, after: int, watch: Watch | None) -> int:
         return learn_in_batch(self.now, self._learner, after, watch) if self._state.batch else 0
-
-    def force(self, forced: ForcedTransition, watch: Watch | None) -> int:
-        self._settle(forced, shows_next_step=True)
-        self._room()
-        draws = _viewed(self._draws()[0])
-        self._progress, noticed = take_forced_step(
-            *self._views, _viewed(watch), self._progress, draws, forced
-        )
-        return noticed | self._learn_in_batch(self._progress.step - 1, watch)
 
     def apply(self, change: Change) -> None:
         if not isinstance(change, Retune):

@@ -13,14 +13,13 @@ from tdtui.kernel.data import NO_ACTION, Episode, Facts, Progress, Tables
 from tdtui.kernel.watch import Watch, notice
 from tdtui.runs.changes import Change
 from tdtui.runs.curve import BUCKET_ENDS
-from tdtui.runs.forced import ForcedTransition
 from tdtui.runs.loop_source import learner_of
 from tdtui.runs.opening import first_state
 from tdtui.runs.recording import Recording
 from tdtui.runs.source import Request
 from tdtui.runs.state import RunState
 from tdtui.world.dynamics import mdp_of
-from tdtui.world.mdp import Ints
+from tdtui.world.mdp import Floats, Ints
 
 _WATCHED_BURST = 32
 CANNOT_CHANGE = "this is a recording of a program, so it can only be replayed. Change the program itself."
@@ -78,7 +77,7 @@ class RecordedSource:
     def starting_from(self, state: RunState) -> "RecordedSource":
         return RecordedSource(self._recording, state)
 
-    def prepare(self, mode: Compile) -> None:
+    def prepare(self, mode: Compile, steps: int, are_forced: bool) -> None:
         """A replay needs no compiler."""
 
     def _replay(self, first: int, last: int) -> None:
@@ -124,7 +123,7 @@ class RecordedSource:
         self.now = replace(self.now, progress=_progress(recording, last))
         return noticed
 
-    def force(self, forced: ForcedTransition, watch: Watch | None) -> int:
+    def force(self, table: Floats, request: Request) -> int:
         raise TdtuiError(CANNOT_CHANGE)
 
     def apply(self, change: Change) -> None:

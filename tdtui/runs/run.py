@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
 
+import numpy as np
+
 from tdtui.errors import TdtuiError
 from tdtui.exact import arrays
 from tdtui.jobs import Job, finish
@@ -153,14 +155,11 @@ class Run(Pictured):
     def burst(self, last_step: int, last_episode: int = FOREVER, watch: Watch | None = None) -> int:
         """A millisecond's worth of steps towards the limits. Returns what `watch` noticed."""
         history, step = self.history, self.steps
-        if forced := history.forced.get(step):
-            noticed = self._source.force(forced, watch)
-        else:
-            wanted = min(last_step - step, last_episode - self.episodes)
-            stop = min(last_step, history.next_stop(step))
-            noticed = self._source.advance(
-                Request(stop, last_episode, wanted if wanted < FOREVER // 2 else 0, self.compile, watch)
-            )
+        table = history.forced.following(step)
+        wanted = min(last_step - step, last_episode - self.episodes)
+        stop = min(last_step, history.next_stop(step))
+        request = Request(stop, last_episode, wanted if wanted < FOREVER // 2 else 0, self.compile, watch)
+        noticed = self._source.advance(request) if table is None else self._source.force(table, request)
         step = self.steps
         is_new, history.horizon = step > history.horizon, max(history.horizon, step)
         if history.is_due(step):
@@ -173,9 +172,9 @@ class Run(Pictured):
             )
         return noticed & ~DIVERGED
 
-    def prepare(self) -> None:
-        """Get ready for a long job, before one is asked for."""
-        self._source.prepare(self.compile)
+    def prepare(self, steps: int = 10**6, are_forced: bool = False) -> None:
+        """Get ready for a long job, before it is asked for."""
+        self._source.prepare(self.compile, steps, are_forced)
 
     def replay_changes(self) -> None:
         self._arrival = None
@@ -255,7 +254,7 @@ class Run(Pictured):
 
     def feed(self, forced: ForcedTransition) -> Step:
         if self.history.forced.get(self.steps) != forced:
-            self.history.add(self.steps, forced)
+            self.history.force(self.steps, np.array([forced], float))
         return self.step()
 
     # Copies

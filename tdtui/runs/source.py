@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 from tdtui.kernel.compiler import Compile
 from tdtui.kernel.watch import Watch
 from tdtui.runs.changes import Change
-from tdtui.runs.forced import ForcedTransition
 from tdtui.runs.state import RunState
+from tdtui.world.mdp import Floats
 
 
 class Request(NamedTuple):
@@ -27,14 +27,14 @@ class Source(Protocol):
     def starting_from(self, state: RunState) -> "Source":
         """A source of the same kind, which goes on from `state` and writes into its tables."""
 
-    def prepare(self, mode: Compile) -> None:
-        """Start any slow work that a long job would need."""
+    def prepare(self, mode: Compile, steps: int, are_forced: bool) -> None:
+        """Start any slow work that so many steps would need."""
 
     def advance(self, request: Request) -> int:
         """Take about a millisecond's worth of steps, and at least one. Returns what the watch noticed."""
 
-    def force(self, forced: ForcedTransition, watch: Watch | None) -> int:
-        """Take this transition as the next step. A source that can't raises TdtuiError."""
+    def force(self, table: Floats, request: Request) -> int:
+        """Like `advance`, with a ForcedTransition for each step. A source that can't raises TdtuiError."""
 
     def apply(self, change: Change) -> None:
         """Make a change between two steps. A source that can't raises TdtuiError."""

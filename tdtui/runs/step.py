@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tdtui.algorithms.exploration import record
-from tdtui.kernel.data import LOG_LENGTH, NO_ACTION
+from tdtui.kernel.data import DEFERRED, LOG_LENGTH, NO_ACTION, UNDECIDED
 from tdtui.kernel.memory.model import Replays
 from tdtui.kernel.memory.returns import Return
 from tdtui.kernel.memory.traces import Spread
@@ -31,11 +31,6 @@ __all__ = [
     "Theirs",
     "Why",
 ]
-
-# As a′ of a driven step: the user has yet to choose it, so the update waits.
-UNDECIDED = -2
-# The event of such a step, which it keeps when the update has been made.
-DEFERRED = 1 << 7
 
 
 class Why(IntEnum):

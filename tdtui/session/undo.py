@@ -4,7 +4,7 @@ from tdtui.errors import TdtuiError
 from tdtui.session.group import RunGroup
 
 MOST_RUNS = 20
-MOST_ENTRIES = 2_000_000
+MOST_BYTES = 50_000_000
 
 
 class UndoStack:
@@ -15,7 +15,7 @@ class UndoStack:
 
     def put(self, group: RunGroup) -> None:
         older = [each.forked(checkpoints=2) for each in self.groups[-1:]]
-        depth = max(min(MOST_RUNS, MOST_ENTRIES // group.leader.now.Q.size), 2)
+        depth = max(min(MOST_RUNS, MOST_BYTES // group.leader.now.size), 2)
         groups = [*self.groups[:-1], *older, group.forked()]
         # However old, the last runs of a world with unsaved edits stay.
         latest = {each.document: each for each in groups}

@@ -11,7 +11,7 @@ from tdtui.runs.state import RunState
 from tdtui.runs.step import Step
 
 if TYPE_CHECKING:
-    from tdtui.experiments.experiment import Result
+    from tdtui.experiments.result import Result
 
 # In place of a view: Q where the cells are big enough for wedges, and V elsewhere.
 AUTO = "auto"

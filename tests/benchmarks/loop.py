@@ -3,6 +3,7 @@
 import contextlib
 import io
 import tempfile
+import time
 from pathlib import Path
 
 import gymnasium
@@ -11,6 +12,7 @@ from mdp import MDP
 
 import tdtui
 from tdtui import Compile, Run
+from tdtui.runs.run import is_compiling
 from tests.benchmarks.measure import heading, on_one_core, report, seconds
 
 STEPS = 30_000_000
@@ -83,8 +85,40 @@ def env_rate(env):
     return len(actions) / seconds(walk, 3)
 
 
-def main():
+def numpy_random_walks(runs, episodes, alpha=0.1):
+    """TD(0) with all the runs stepped together. It keeps no curves, which tdtui does."""
+    rng, V = np.random.default_rng(0), np.tile([0, 0.5, 0.5, 0.5, 0.5, 0.5, 0], (runs, 1))
+    run, s, left = np.arange(runs), np.full(runs, 3), np.full(runs, episodes)
+    while len(run):
+        s2 = s + 2 * rng.integers(2, size=len(run)) - 1
+        V[run, s] += alpha * ((s2 == 6) + V[run, s2] - V[run, s])
+        ended = s2 % 6 == 0
+        s, left = np.where(ended, 3, s2), left - ended
+        if not left.all():
+            run, s, left = run[left > 0], s[left > 0], left[left > 0]
+    return V
+
+
+def many_short_runs(runs=3000):
+    def ours(threads):
+        return seconds(lambda: tdtui.experiment("random-walk", runs=runs, episodes=100, threads=threads), 5)
+
+    Run("random-walk", compile=Compile.AT_ONCE).step()
+    ours(1)
+    while is_compiling():
+        time.sleep(0.1)
+    theirs = seconds(lambda: numpy_random_walks(runs, 100), 5)
+    report("NumPy, vectorised over the runs", f"{theirs / runs * 1e6:.0f} µs")
+    two = ours(2)
+    report("tdtui on two cores", f"{two / runs * 1e6:.0f} µs, {theirs / two:.2f}×", "goal 2×")
     on_one_core()
+    one = ours(1)
+    report("tdtui on one core", f"{one / runs * 1e6:.0f} µs, {theirs / one:.2f}×", "goal 1×")
+
+
+def main():
+    heading("TD(0) on the random walk: the time of one run of 100 episodes, among 3,000")
+    many_short_runs()
     heading("Q-learning, transitions a second")
     ours = beside_mdplib("cliff")
     beside_mdplib("frozen-lake-8x8")

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tdtui import Compile, Run, TdtuiError, WrongUpdate, solve
 from tdtui.exact.truth import target_of
 from tdtui.kernel import compiler
+from tdtui.kernel.loop import take_steps
 from tdtui.runs.loop_source import learner_of
 from tdtui.runs.step import Why
 from tests.worlds import outcomes, same_run, world_of, worlds
@@ -74,7 +75,7 @@ def test_chunks_never_change_a_run(world, algorithm, chunks):
 def test_a_specialised_loop_equals_the_general_one(world, settings):
     general = Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=3_000_000).learn(steps=3_000_000)
     same_run(general, Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=6_000_000))
-    assert compiler._BUILDS[learner_of(general.now).variant, True].loop is not None
+    assert compiler._BUILDS[take_steps, learner_of(general.now).variant, True].loop is not None
 
 
 def test_a_run_is_the_same_across_blocks_of_draws():

@@ -2,15 +2,19 @@ from pathlib import Path
 
 import pytest
 
-from tdtui import TdtuiError, load_world
-from tdtui.runs.transitions import read_transitions
+from tdtui import Compile, Run, TdtuiError, load_world
+from tdtui.jobs import finish
+from tdtui.runs.forced import forced_in
+from tdtui.runs.transitions import reading_transitions
+from tdtui.session.session import Session
+from tdtui.teaching import commands
 
 CLEAN = "row,col,action,reward,next_row,next_col\n3,0,up,-1.5,2,0\n2,11,down,-1,3,11\n"
 
 
-def read(text, sarsa=False):
-    Path("t.csv").write_text(text, encoding="utf-8")
-    return read_transitions(Path("t.csv"), load_world("cliff"), sarsa)
+def read(text, sarsa=False, world="cliff"):
+    table = finish(reading_transitions(text, load_world(world), sarsa, lambda line: None))
+    return [forced_in(table, row) for row in range(len(table))]
 
 
 def test_rows_need_not_chain_and_terminals_are_known_from_the_world():
@@ -57,9 +61,37 @@ def test_sarsa_takes_its_next_action_from_a_row_that_chains():
 
 def test_actions_can_be_points_of_the_compass():
     assert read(CLEAN.replace("up", "North").replace("down", "S")) == read(CLEAN)
-    Path("t.csv").write_text(
-        CLEAN.splitlines()[0] + "\n3,0,south-east,-1,4,1\n3,0,west,-1,3,0\n3,0,east,-1,3,1"
-    )
-    world = load_world("windy-king")
-    found = [str(world.moves[each.action]) for each in read_transitions(Path("t.csv"), world, False)]
+    text = CLEAN.splitlines()[0] + "\n3,0,south-east,-1,4,1\n3,0,west,-1,3,0\n3,0,east,-1,3,1"
+    found = [str(load_world("windy-king").moves[each.action]) for each in read(text, world="windy-king")]
     assert found == ["down-right", "left", "right"]
+
+
+def session_of(method, mode=Compile.NEVER):
+    return Session([Run("windy-gusts", compile=mode, **method)])
+
+
+@pytest.mark.parametrize("mode", [Compile.NEVER, Compile.AT_ONCE])
+@pytest.mark.parametrize(
+    "method", [{"algorithm": "sarsa"}, {"algorithm": "td0"}, {"algorithm": "monte-carlo"}]
+)
+def test_a_runs_own_trace_teaches_the_same_table_and_can_be_rewound_and_saved(cli, method, mode):
+    cli("run", "windy-gusts", "-a", method["algorithm"], "--steps", 3000, "--trace", "t.csv")
+    own, session = Run("windy-gusts", **method), session_of(method, mode)
+    commands.do(session, "transitions t.csv; save r; open r.tdtui")
+    for step in (3000, 1234, 2999):
+        commands.do(session, f"goto {step}")
+        own.go_to(step=step)
+        assert session.run.now.Q.tolist() == own.now.Q.tolist()
+        assert session.run.now.V.tolist() == own.now.V.tolist()
+
+
+@pytest.mark.parametrize("activity", ["reading transitions", "learning from transitions"])
+def test_an_interruption_keeps_what_was_learnt_and_drops_the_rest_of_the_file(activity):
+    Path("t.csv").write_text(CLEAN + "3,0,up,7,2,0\n" * 5000)
+    session = Session([Run("cliff", compile=Compile.NEVER)])
+    commands.start(session, "transitions t.csv")
+    while session.work.activity != activity or (session.work.progress or 0) < 0.2:
+        session.work.carry_on(0)
+    commands.do(session, "pause")
+    assert 1000 <= session.run.steps < 2000 if activity.startswith("learning") else session.run.steps == 0
+    assert session.run.step().reward in (-1, -100)

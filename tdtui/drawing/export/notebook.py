@@ -14,7 +14,7 @@ from tdtui.drawing.panels.verdict import whole_verdict
 from tdtui.drawing.screen import draw_stage
 from tdtui.drawing.theme import Theme
 from tdtui.exact.solver import Solution
-from tdtui.experiments.experiment import Result, Results
+from tdtui.experiments.result import Result, Results
 from tdtui.quantities import counted
 from tdtui.runs.run import Run
 from tdtui.runs.step import Step

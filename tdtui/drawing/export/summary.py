@@ -9,7 +9,7 @@ from tdtui.drawing.lines import Line, wrap
 from tdtui.drawing.palette import Foreground
 from tdtui.drawing.plot import Series, draw_plot, smoothed
 from tdtui.drawing.theme import Theme
-from tdtui.experiments.experiment import OPTIMAL, Result
+from tdtui.experiments.result import OPTIMAL, Result
 from tdtui.experiments.tally import Estimate
 from tdtui.number_format import formatted
 from tdtui.settings import differences, find_setting, label_among

@@ -42,12 +42,13 @@ def new_returns(entries: int, room: int) -> Returns:
     return Returns(one, one.copy(), slots, np.zeros(room), np.zeros((room, 2)), np.zeros(entries, np.int64))
 
 
-def enlarged(returns: Returns) -> Returns:
-    """Twice the room: Monte Carlo holds a whole episode."""
-    entries = np.tile(np.roll(returns.entries, -returns.oldest[0]), 2)
-    rewards = np.tile(np.roll(returns.rewards, -returns.oldest[0]), 2)
-    sums = np.zeros((len(entries), 2))
-    return returns._replace(oldest=np.zeros(1, np.int64), entries=entries, rewards=rewards, sums=sums)
+def resized(returns: Returns, room: int) -> Returns:
+    """The same waiting steps, in a ring of another length: Monte Carlo holds a whole episode."""
+    other, waiting = new_returns(0, room), returns.waiting[0]
+    for old, new in ((returns.entries, other.entries), (returns.rewards, other.rewards)):
+        head = old[returns.oldest[0] :][:waiting]
+        new[: len(head)], new[len(head) : waiting] = head, old[: waiting - len(head)]
+    return other._replace(waiting=returns.waiting, counts=returns.counts)
 
 
 def release(

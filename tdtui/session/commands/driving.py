@@ -1,9 +1,10 @@
 """Commands that take the agent by the hand."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from tdtui.errors import TdtuiError
-from tdtui.jobs import Job
+from tdtui.errors import TdtuiError, at
+from tdtui.jobs import Job, awaited, in_background
 from tdtui.quantities import counted
 from tdtui.runs.forced import driven
 from tdtui.session.commands.phases import hold
@@ -11,8 +12,9 @@ from tdtui.session.commands.registry import cell_named, command, switch
 from tdtui.session.group import Unit
 from tdtui.session.session import Session
 from tdtui.session.view_state import Panel
-from tdtui.textfile import user_path
+from tdtui.textfile import read_text, user_path
 from tdtui.world.actions import UP_RIGHT
+from tdtui.world.mdp import Floats
 from tdtui.world.moves import move_outcomes
 
 
@@ -86,19 +88,42 @@ def place(session: Session, *cell: str) -> None:
 @command("transitions FILE", needs_loop=True)
 def transitions(session: Session, path: str) -> Job[None]:
     """Learn from the transitions in a CSV file"""
-    from tdtui.runs.transitions import read_transitions
-
     session.runs.stop_evaluating()
-    runs = session.group.runs
-    tables = [
-        read_transitions(user_path(path), run.world, run.settings.method.needs_next_action) for run in runs
-    ]
     session.work.pause()
+    tables = yield from _reading(session, user_path(path))
     yield from session.runs.keep_level_by(Unit.STEP)
     session.before_changing()
-    for done, transitions in enumerate(zip(*tables, strict=True)):
-        for run, forced in zip(runs, transitions, strict=True):
-            run.feed(forced)
-        session.work.report("reading transitions", done / len(tables[0]))
-        yield
-    session.say(f"Learnt from {counted(len(tables[0]), 'transition')}.")
+    runs, first, count = session.group.runs, session.run.steps, len(tables[0])
+    for run, table in zip(runs, tables, strict=True):
+        run.history.force(first, table)
+    try:
+        for _ in session.group.seeking(first + count):
+            session.work.report("learning from transitions", (session.run.steps - first) / count)
+            yield
+    finally:
+        # If it is interrupted, the rest of the file is no part of the run.
+        reached = min(run.steps for run in runs)
+        for run in runs:
+            run.history.cut(reached)
+    session.say(f"Learnt from {counted(count, 'transition')}.")
+
+
+def _reading(session: Session, path: Path) -> Job[list[Floats]]:
+    """A table for each run."""
+    from tdtui.runs.transitions import MOST_MEGABYTES, reading_transitions
+
+    def report(line: int) -> None:
+        session.work.report("reading transitions", line / lines)
+
+    runs, tables = session.group.runs, {}
+    session.work.report("reading transitions")
+    with at(str(path)):
+        text = yield from awaited(in_background(lambda: read_text(path, MOST_MEGABYTES)))
+        lines = text.count("\n") + 1
+        for run in runs:
+            run.prepare(lines, are_forced=True)
+            needs_next_action = run.settings.method.needs_next_action
+            if needs_next_action not in tables:
+                reading = reading_transitions(text, run.world, needs_next_action, report)
+                tables[needs_next_action] = yield from reading
+    return [tables[run.settings.method.needs_next_action] for run in runs]

@@ -8,20 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from tdtui.quantities import number, whole
+from tdtui.quantities import LARGEST_REWARD, whole
 from tdtui.runs.changes import Change, Place, Rebuild, Retune
-from tdtui.runs.forced import ANY_OUTCOME, ForcedTransition
+from tdtui.runs.forced import ANY_OUTCOME, ForcedTransition, forced_in
 from tdtui.runs.opening import opening
-from tdtui.runs.plain_data import require
+from tdtui.runs.plain_data import packed, require, unpacked
 from tdtui.runs.run import FOREVER, Compile, Run
 from tdtui.runs.snapshot import restored, snapshot
 from tdtui.runs.state import RunState
 from tdtui.runs.step import NO_ACTION, UNDECIDED, Why
+from tdtui.runs.transitions import MOST_ROWS
 from tdtui.session.saved.settings import settings_from, settings_record
 from tdtui.settings import Policy, Settings, find_setting
 from tdtui.world import events
 from tdtui.world.dynamics import mdp_of
 from tdtui.world.edits import all_actions
+from tdtui.world.mdp import Floats
 from tdtui.world.model import World
 
 # Besides the present, a file keeps this many bytes of checkpoints. Plots over time are drawn from them.
@@ -32,6 +34,12 @@ def _change_record(change: Change, number_of: Callable[[World], int]) -> dict[st
     if isinstance(change, Retune):
         return {"set": {find_setting(name).name: str(value) for name, value in change.changes.items()}}
     return {"place": change.state} if isinstance(change, Place) else {"world": number_of(change.world)}
+
+
+def _forced_record(table: Floats) -> dict[str, Any]:
+    if len(table) == 1:
+        return {"transition": list(forced_in(table, 0))}
+    return {"count": len(table), "transitions": packed(table)}
 
 
 def _start_record(first: RunState) -> dict[str, Any]:
@@ -64,13 +72,13 @@ def _state_records(run: Run, number_of: Callable[[World], int]) -> list[dict[str
 def run_record(run: Run, number_of: Callable[[World], int]) -> dict[str, Any]:
     """`number_of` gives the place of a world in the file's list of them."""
     history, first = run.history, run.history.checkpoints[0]
-    entries: list[dict[str, Any]] = []
-    for step in sorted({*history.changes, *history.forced}):
-        entries += [
-            {"after": step, **_change_record(change, number_of)} for change in history.changes.get(step, ())
-        ]
-        if step in history.forced:
-            entries.append({"after": step, "transition": list(history.forced[step])})
+    entries = [
+        {"after": step, **_change_record(change, number_of)}
+        for step, changes in history.changes.items()
+        for change in changes
+    ]
+    entries += [{"after": step, **_forced_record(table)} for step, table in history.forced]
+    entries.sort(key=lambda entry: entry["after"])
     return {
         "world": number_of(first.world),
         "settings": settings_record(first.settings),
@@ -95,21 +103,31 @@ def _first_state(world: World, settings: Settings, start: Any) -> RunState:
     return opening(world, settings, policy, table)
 
 
-def _forced_from(fields: Any, world: World, settings: Settings) -> ForcedTransition:
-    forced = ForcedTransition._make(
-        number(x, "a reward") if name == "reward" else whole(x, "an index", UNDECIDED)
-        for name, x in zip(ForcedTransition._fields, fields, strict=True)
-    )
-    counts, outcomes = mdp_of(world).action_count, mdp_of(world).reward.shape[2]
-    require(forced.state >= 0 and 0 <= forced.action < counts[forced.state])
-    require(ANY_OUTCOME <= forced.outcome < outcomes and forced.next_state >= 0 and 0 <= forced.events < 128)
-    require(forced.next_action == NO_ACTION or settings.method.needs_next_action)
-    if forced.why == Why.RECORDED:
-        require(forced.next_action < counts[forced.next_state])
-        require(world.acts[forced.next_state] or forced.events & events.TERMINATED)
+def _forced_from(entry: Any, world: World, settings: Settings) -> Floats:
+    width = len(ForcedTransition._fields)
+    if "transition" in entry:
+        table = np.array(entry["transition"], float).reshape(1, width)
     else:
-        require(forced.why == Why.DRIVEN and forced.next_action < 0)
-    return forced
+        table = unpacked(
+            entry["transitions"], np.empty((whole(entry["count"], "a count", 2, MOST_ROWS), width))
+        )
+    require((np.abs(table) <= LARGEST_REWARD).all())
+    indexes = np.delete(table, ForcedTransition._fields.index("reward"), axis=1).T
+    state, action, why, next_action, outcome, next_state, bits = indexes.astype(np.int64)
+    counts, outcomes = mdp_of(world).action_count, mdp_of(world).reward.shape[2]
+    is_recorded = why == Why.RECORDED
+    goes_somewhere = world.acts[next_state] | (bits & events.TERMINATED > 0)
+    for holds in (
+        indexes % 1 == 0,
+        (state >= 0) & (action >= 0) & (action < counts[state]),
+        (outcome >= ANY_OUTCOME) & (outcome < outcomes) & (next_state >= 0) & (bits >= 0) & (bits < 128),
+        (next_action == NO_ACTION) | settings.method.needs_next_action,
+        next_action >= (UNDECIDED if len(table) == 1 else NO_ACTION),
+        ~is_recorded | ((next_action < counts[next_state]) & goes_somewhere),
+        is_recorded | ((why == Why.DRIVEN) & (next_action < 0)),
+    ):
+        require(holds.all())
+    return table
 
 
 def _add_state(run: Run, record: Any, worlds: Sequence[World]) -> None:
@@ -144,7 +162,7 @@ def run_from(record: Any, worlds: Sequence[World], mode: Compile) -> Run:
             require(not world.imported and not run.world.imported)
             history.add(step, Rebuild(world))
         else:
-            history.add(step, _forced_from(entry["transition"], world, settings))
+            history.force(step, _forced_from(entry, world, settings))
     history.horizon = whole(record["furthest"], "the furthest step", step)
     # The history is the whole run, so a state that no run can be in costs only the time of a replay.
     with suppress(ValueError, LookupError):

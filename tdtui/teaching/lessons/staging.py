@@ -56,7 +56,8 @@ def animate(session: Session, seconds: str | None = None) -> None:
 def plot(session: Session, *words: str) -> Job[None]:
     """On a slide: show an experiment's plot, as in `plot algorithm sarsa,q-learning runs 20`"""
     from tdtui.exact.truth import has_target, why_no_target
-    from tdtui.experiments.experiment import METRICS, OPTIMAL, Experiment, combinations
+    from tdtui.experiments.experiment import Experiment, combinations
+    from tdtui.experiments.result import METRICS, OPTIMAL
 
     given = {name.lower().lstrip("-"): value for name, value in pairs(words).items()}
     runs, episodes = whole(given.pop("runs", 20), "runs", 1), whole(given.pop("episodes", 100), "episodes", 2)
