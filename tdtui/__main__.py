@@ -1,3 +1,3 @@
-from tdtui.cli import main
+from tdtui.cli import program
 
-main(prog_name="tdtui")
+program()

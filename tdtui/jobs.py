@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
 from threading import RLock, Thread
@@ -13,6 +14,7 @@ T = TypeVar("T")
 Job = Generator[None, None, T]
 # SciPy's modules import one another in circles, so two threads that load them at once can deadlock.
 SCIPY_LOADING = RLock()
+_THREAD_NAME = "tdtui background work"
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
@@ -28,8 +30,12 @@ def in_background(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    Thread(target=run, daemon=True).start()
+    Thread(target=run, name=_THREAD_NAME, daemon=True).start()
     return future
+
+
+def is_work_in_background() -> bool:
+    return any(thread.name == _THREAD_NAME for thread in threading.enumerate())
 
 
 def awaited(future: Future[T], patience_s: float = 0.002) -> Job[T]:

@@ -24,7 +24,6 @@ from tdtui.runs.run import Run
 from tdtui.session.session import Session
 from tdtui.teaching.lessons.parse import load_lesson
 from tdtui.teaching.lessons.rehearsal import rehearsed
-from tdtui.teaching.lessons.stage import show_slide
 from tdtui.textfile import user_path
 from tdtui.ui.app import TdtuiApp
 from tdtui.ui.pump import FRAME_S
@@ -194,8 +193,7 @@ async def open_app(
         program = LiveProgram(Launch(user_path(watch), sys.executable), told, None)
         session = program.new_session(blocking=True)
     elif lesson:
-        session = rehearsed(load_lesson(str(lesson)))
-        show_slide(session, 0, animates=True)
+        session = rehearsed(load_lesson(str(lesson)), animates=True)
     else:
         session = Session([Run(world, **settings)])  # type: ignore[arg-type]
     app = TdtuiApp(session, do=do, light=light, ascii=ascii, has_own_clock=False, program=program)

@@ -6,21 +6,29 @@ For a long run: uv run pytest tests/test_fuzz.py --hypothesis-profile long
 import json
 import re
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui import Compile, Run, TdtuiError, load_world, parse_world
+from tdtui import Compile, Run, TdtuiError, load_world, make, parse_world, watch
 from tdtui.bundled import FOLDER
+from tdtui.drawing.export.lesson_page import lesson_page
 from tdtui.drawing.grid.geometry import Viewport
+from tdtui.drawing.palette import LIGHT
 from tdtui.drawing.screen import draw_frame
 from tdtui.drawing.theme import Theme
 from tdtui.session.saved.file import checksum, read_saved, saved_text
 from tdtui.session.session import Session
 from tdtui.teaching import commands
 from tdtui.teaching.lessons.parse import parse_lesson
+from tdtui.teaching.lessons.rehearsal import rehearsed
+from tdtui.teaching.worksheets.roster import read_roster
+from tdtui.watching.notebook import notebook_code
 
 SPLINTERS = st.sampled_from(
     [*"\n \t,;|[]{}\"'=.#-+0159SGCx^é\x00", '"""', "nan", "1e999", "true", "[cells.S]", "to", "```", "²"]
@@ -35,11 +43,11 @@ JUNK = st.sampled_from([None, -1, 0, 1, 7, 10**30, 0.5, float("nan"), "", "x", [
 
 
 @st.composite
-def mangled(draw, texts):
+def mangled(draw, texts, splinters=SPLINTERS):
     text = draw(st.sampled_from(texts))
     for _ in range(draw(st.integers(1, 4))):
         at = draw(st.integers(0, len(text)))
-        text = text[:at] + draw(SPLINTERS) * draw(st.integers(0, 2)) + text[at + draw(st.integers(0, 6)) :]
+        text = text[:at] + draw(splinters) * draw(st.integers(0, 2)) + text[at + draw(st.integers(0, 6)) :]
     return text
 
 
@@ -103,6 +111,50 @@ def test_lessons(text):
                 do(session, line)
 
 
+SLIDE = r"""# Title *one*
+
+A $\frac{a}{b} \max_a Q(s',a)$ and $$\begin{cases} 0 & x \\ 1 \end{cases}$$ <!-- note --> [link](https://x.y) ![i](i.png)
+
+| a | $|b|$ |
+|---|---|
+| 1. `c` | **d** |
+
+- item
+  1. inner
+
+```python
+x = 1
+```
+
+```tdtui
+world short-cliff; animate 1; step 2; highlight 2 0 up; hide panel; expect steps 2
+```
+"""
+
+
+@given(mangled([SLIDE], SPLINTERS | st.sampled_from([*"$\\_*<>&!()`", "---\n", "\\left", "<b>", "$$"])))
+def test_slides_on_the_screen_and_on_the_web(text):
+    with suppress(TdtuiError):
+        session = rehearsed(parse_lesson(text, folder=Path()))
+        look_at(session)
+        assert lesson_page(session, LIGHT).count("<script") == 1
+
+
+@given(mangled(['Class list\n\nLast name,First name,ID\n"Ng, Jr",Ana,1\nOz,Bo,2\n', "Ana Ng\nBo Oz\n"]))
+def test_class_lists(text):
+    Path("class.csv").write_text(text, "utf-8")
+    with suppress(TdtuiError):
+        names = [student.file_name.casefold() for student in read_roster(Path("class.csv"))]
+        assert len(set(names)) == len(names)
+        assert all(re.fullmatch(r"\w[\w.-]*", name) for name in names)
+
+
+@given(mangled([json.dumps({"cells": [{"cell_type": "code", "source": ["%time x = 1\n", "!ls"]}] * 2})]))
+def test_notebooks(text):
+    with suppress(TdtuiError):
+        assert isinstance(notebook_code(text), str)
+
+
 @given(
     mangled(
         ["step,row,col,action,reward,next_row,next_col,next_action,terminated\n1,3,0,up,-1,2,0,up,False\n"]
@@ -128,15 +180,42 @@ def places(data, path=()):
         yield from places(value, (*path, key))
 
 
-SAVED = [
-    (Path(__file__).parent / "data/format-1/sample.tdtui").read_text(),
-    saved_text(Session([Run("cross", "sarsa", compile=Compile.NEVER).learn(steps=100_000)]).group),
-]
+def watched_run():
+    env, Q = make("short-cliff"), np.zeros((12, 4))
+    with watch("sarsa") as seen:
+        s = env.reset(seed=0)[0]
+        for a in [0, 1, 3, 2] * 5:
+            s2, r, _, _, _ = env.step(a)
+            Q[s, a] += 0.5 * (r - Q[s2].min() - Q[s, a])
+            s = s2
+    seen.save("watched.tdtui", overwrite=True)
+    return Path("watched.tdtui").read_text()
 
 
-@given(st.sampled_from(SAVED), st.data())
-def test_saved_runs_even_with_a_matching_checksum(text, data):
-    file = json.loads(text)
+def fed_run():
+    Path("fed.csv").write_text("row,col,action,reward,next_row,next_col\n" + "2,0,up,-1,1,0\n" * 9)
+    session = Session([Run("short-cliff", "monte-carlo", batch=True)])
+    commands.do(session, "transitions fed.csv; move right; episode 3; step 2")
+    return saved_text(session.group)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *map(
+            cache,
+            [
+                (Path(__file__).parent / "data/format-1/sample.tdtui").read_text,
+                lambda: saved_text(Session([Run("cross", "sarsa").learn(steps=100_000)]).group),
+                watched_run,
+                fed_run,
+            ],
+        )
+    ],
+)
+@given(data=st.data())
+def test_saved_runs_even_with_a_matching_checksum(saved, data):
+    file = json.loads(saved())
     *path, last = data.draw(st.sampled_from(list(places(file["content"]))[1:]))
     holder = file["content"]
     for key in path:

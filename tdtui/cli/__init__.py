@@ -1,5 +1,6 @@
 """The command line. Each subcommand is imported, and imports what it needs, only when it runs."""
 
+import atexit
 import gc
 import os
 import sys
@@ -99,3 +100,25 @@ def main() -> None:
 
     `tdtui` opens the cliff, and `tdtui WORLD` a bundled world or a file. `tdtui app --help` lists their flags.
     """
+
+
+def program() -> None:
+    """The `tdtui` command, as a process of its own."""
+    status = 1
+
+    @atexit.register  # First, so that it runs after all the others.
+    def leave_work_behind() -> None:
+        """Python can crash if it tidies up while SciPy is still solving on another thread."""
+        from tdtui.jobs import is_work_in_background
+
+        if is_work_in_background():
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                with suppress(OSError, ValueError):
+                    stream.flush()
+            os._exit(status)
+
+    try:
+        main(prog_name="tdtui")
+    except SystemExit as leaving:
+        status = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
+        raise

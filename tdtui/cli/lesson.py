@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 def _problems(loaded: "Lesson", is_for_page: bool = False) -> list[str]:
     return [
-        f"{loaded.name}: line {line}: {problem}"
-        for line, problem in sorted(loaded.problems)
-        if not (is_for_page and problem.endswith("only on the web page."))
+        f"{loaded.name}: line {problem.line}: {problem.text}"
+        for problem in sorted(loaded.problems)
+        if not (is_for_page and problem.shows_on_the_page)
     ]
 
 
@@ -28,7 +28,7 @@ def _give(loaded: "Lesson", flags: options.Flags) -> None:
     from tdtui.teaching.lessons.rehearsal import rehearsed
 
     slide = whole(flags["slide"] or 1, "--slide", 1)
-    launch(rehearsed(loaded, Compile.IN_BACKGROUND, blocking=False, slide=slide), [f"slide {slide}"], flags)
+    launch(rehearsed(loaded, Compile.IN_BACKGROUND, blocking=False, slide=slide, animates=True), [], flags)
 
 
 def _write(loaded: "Lesson", flags: options.Flags) -> None:

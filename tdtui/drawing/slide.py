@@ -9,7 +9,7 @@ from tdtui.drawing.palette import Background, Foreground
 from tdtui.drawing.plot import draw_plot
 from tdtui.drawing.theme import Theme
 from tdtui.quantities import counted
-from tdtui.session.presenter import Presenter, Slide
+from tdtui.session.presenter import Presenter, Problem, Slide
 from tdtui.session.scene import Scene
 from tdtui.session.view_state import Plot
 
@@ -68,7 +68,7 @@ def slide_header(presenter: Presenter, scene: Scene, width: int, theme: Theme) -
     ]
 
 
-def cut_captions(presenter: Presenter) -> list[tuple[int, str]]:
+def cut_captions(presenter: Presenter) -> list[Problem]:
     """The slides whose text doesn't all show at 80×24, each by its line."""
     found, theme = [], Theme()
     for index, (slide, stage) in enumerate(zip(presenter.lesson.slides, presenter.stages, strict=True)):
@@ -76,11 +76,11 @@ def cut_captions(presenter: Presenter) -> list[tuple[int, str]]:
         lines = text_alone(slide, 80, 22, theme) if is_alone else caption(presenter, index, 80, theme)
         if len(lines) > (22 if is_alone else 12):
             found.append(
-                (
+                Problem(
                     slide.line,
                     f"at 80×24, this slide's {len(lines)} lines of text leave too little room. Split it.",
                 )
             )
         elif any(width_of(line) > (80 if is_alone else 79) for line in lines):
-            found.append((slide.line, "at 80 columns, a line of this slide is cut off. Shorten it."))
+            found.append(Problem(slide.line, "at 80 columns, a line of this slide is cut off. Shorten it."))
     return found

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from tdtui.session.animation import Animation
 from tdtui.session.captions import Block
@@ -20,12 +21,20 @@ class Slide:
     notes: list[str] = field(default_factory=list)  # for the speaker alone
 
 
+class Problem(NamedTuple):
+    """Something in a lesson that can't be shown."""
+
+    line: int
+    text: str
+    shows_on_the_page: bool = False  # Only a terminal has the problem
+
+
 @dataclass(frozen=True)
 class Lesson:
     name: str
     folder: Path
     slides: list[Slide]
-    problems: list[tuple[int, str]] = field(default_factory=list)  # what can't be shown, by line
+    problems: list[Problem] = field(default_factory=list)
     path: Path | None = None  # of a user's own file
     stamp: Stamp = None  # of that file, when it was read
 

@@ -39,6 +39,13 @@ class Session:
         self.drawn_view = "v"  # The screen tells it, since the `auto` view depends on its size.
         self.score = (0, 0)  # in the quiz: right, and asked
 
+    @classmethod
+    def of_program(cls, watched: Watched) -> "Session":
+        group = RunGroup.of_program(watched)
+        session = cls(group.runs)
+        session.runs.show(group)
+        return session
+
     @property
     def group(self) -> RunGroup:
         return self.runs.group

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui import Run, TdtuiError
+from tdtui import Compile, Run, TdtuiError
 from tdtui.runs.forced import repeated
 from tests.worlds import world_of, worlds
 
@@ -209,3 +209,23 @@ def test_divergence_is_reported_and_the_values_stay_finite():
 def test_a_combination_that_makes_no_sense_is_refused(settings, said):
     with pytest.raises(TdtuiError, match=said):
         Run("cliff", **settings)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_monte_carlo_stops_at_its_longest_episode_with_the_reason(batch, monkeypatch):
+    for name in ("LONGEST_EPISODE", "LONGEST_IN_A_BATCH"):
+        monkeypatch.setattr(f"tdtui.runs.loop_source.{name}", 5000)
+    run = Run(world_of("S.."), "monte-carlo", batch=batch)
+    with pytest.raises(TdtuiError, match="limit of 5,000 steps"):
+        run.learn(steps=6000)
+    assert (run.steps, run.back(10).steps) == (5000, 4990)
+
+
+def test_monte_carlo_gives_its_room_back_after_a_long_episode(monkeypatch):
+    monkeypatch.setattr("tdtui.runs.loop_source.COMPILED_BURST", 2048)
+    world = world_of("S", "step_reward = -1\nmax_steps = 20000")
+    run = Run(world, "monte-carlo", gamma=1, alpha="1/N", compile=Compile.NEVER).learn(steps=19_999)
+    largest = run.now.size
+    # The returns are −20,000 to −1, and the time limit bootstraps from V = 0.
+    assert run.learn(steps=600).V[0, 0] == pytest.approx(-10_000.5)
+    assert run.now.size < largest / 3

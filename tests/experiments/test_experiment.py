@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tdtui import Run, experiment, load_world, solve
+from tdtui import Run, TdtuiError, experiment, load_world, solve
 from tdtui.experiments.experiment import Experiment
 
 
@@ -73,3 +73,10 @@ def test_an_interrupted_experiment_keeps_its_finished_runs():
         next(job)
     job.close()
     assert 0 < trial.results()[0].runs < 10**7
+
+
+def test_learners_with_too_many_exact_values_between_them_are_refused(monkeypatch):
+    monkeypatch.setattr("tdtui.experiments.experiment.MOST_EXACT_VALUES", 2 * 48)
+    assert len(experiment("cliff", epsilon=[0.1, 0.2, 0.3], runs=1, episodes=1)) == 3  # All aim at Q*.
+    with pytest.raises(TdtuiError, match="3 different tables of 48 exact values"):
+        experiment("cliff", "sarsa", epsilon=[0.1, 0.2, 0.3], runs=1, episodes=1)

@@ -160,3 +160,10 @@ def test_a_bar_in_a_formula_does_not_end_a_tables_cell():
 def test_a_full_stop_never_starts_a_line(cli):
     lesson = written(slide("One", text="word " * 14 + "**12345678**. More."))
     assert " 12345678. More." in cli("shot", lesson, "--slide", 1).stdout
+
+
+def test_slides_share_a_run_that_stands_still_and_too_many_copies_are_refused(monkeypatch):
+    monkeypatch.setattr("tdtui.teaching.lessons.rehearsal.MOST_MEGABYTES_KEPT", 1)  # A cliff takes 21 kB.
+    assert rehearsed(parse_lesson(slide("Still", "view v") * 100), slide=100).run.steps == 0
+    with pytest.raises(TdtuiError, match="take over 1 MB"):
+        rehearsed(parse_lesson(slide("On", "step") * 100))

@@ -2,6 +2,7 @@
 
 import os
 import random
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -12,12 +13,16 @@ from tdtui.testing import open_app
 from tdtui.ui.keys import KEYS
 
 EVENTS = int(os.environ.get("MONKEY_EVENTS", "600"))
+PROGRAMS = Path(__file__).parents[1] / "data/programs"
 STARTS = [
     {},
     {"lesson": "td0"},
     {"world": "gym:Taxi-v4"},
     {"world": "windy-gusts", "ascii": True},
     {"world": "maximization-bias"},
+    {"lesson": "sarsa", "light": True},
+    {"watch": PROGRAMS / "max_in_sarsa.py", "algorithm": "sarsa"},
+    {"watch": PROGRAMS / "own_grid.py"},
 ]
 NAMES = sorted({name for key in KEYS for name in key.names}) + ["enter", "escape", "down", "f"] * 4
 

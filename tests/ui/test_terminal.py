@@ -35,6 +35,15 @@ def test_ctrl_c_prints_the_result_so_far():
         assert b" finished in " in terminal.output
 
 
+def test_ctrl_c_leaves_a_large_solve_cleanly(cli):
+    cli("new", "big.toml", "--lake", "--size", "600x600")
+    with Terminal("solve", "big.toml") as terminal:
+        terminal.wait_for("ctrl+c stops")
+        terminal.child.sendintr()
+        assert terminal.exit_status() == 130
+        assert terminal.output.rstrip().endswith(b"Interrupted before the solution was found.")
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_restores_the_terminal_and_keeps_the_run(number, tmp_path):
     with Terminal("--do", "paint wall 0 0; world windy; step 7", NUMBA_CACHE_DIR=str(tmp_path)) as terminal:

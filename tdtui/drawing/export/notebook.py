@@ -18,7 +18,6 @@ from tdtui.experiments.result import Result, Results
 from tdtui.quantities import counted
 from tdtui.runs.run import Run
 from tdtui.runs.step import Step
-from tdtui.session.group import RunGroup
 from tdtui.session.scene import Scene, scenes
 from tdtui.session.session import Session
 from tdtui.session.verdict import Verdict
@@ -80,9 +79,7 @@ def _solution(solution: Solution) -> list[Line]:
 
 
 def _watched(watched: Watched) -> list[Line]:
-    group = RunGroup.of_program(watched)
-    session = Session(group.runs)
-    session.runs.show(group)
+    session = Session.of_program(watched)
     shown_at = watched.first_mistake_step
     session.run.go_to(step=shown_at or watched.recording.steps)
     grid = grid_lines(scenes(session, shows_agent=bool(shown_at)), has_panel=bool(shown_at))

@@ -16,7 +16,6 @@ from tdtui.quantities import whole
 from tdtui.runs.run import Run
 from tdtui.session.animation import FRAMES_A_SECOND, animation_of
 from tdtui.session.captions import Paragraph, Span
-from tdtui.session.group import RunGroup
 from tdtui.session.scene import scenes
 from tdtui.session.session import Session
 from tdtui.session.views import view_name
@@ -48,16 +47,14 @@ class Replay:
 
 def replay_of(source: Run | Watched, first: int | None, last: int | None, view: str) -> Replay:
     """With more steps than frames, some are skipped."""
-    group = RunGroup.of_program(source) if isinstance(source, Watched) else None
-    run = source.fork() if isinstance(source, Run) else source.new_run()
-    end = run.steps if group is None else run.history.horizon
+    session = Session.of_program(source) if isinstance(source, Watched) else Session([source.fork()])
+    run, watched = session.run, session.watched
+    end = run.history.horizon if watched else run.steps
     if not end:
         raise TdtuiError("the run has taken no step yet. Call learn() first.")
     last = end if last is None else whole(last, "last", 1, run.history.horizon)
     first = 0 if first is None else whole(first, "first", 0, last - 1)
-    session, theme, colour = Session([run]), Theme(LIGHT), LIGHT.colour(Background.PAGE)
-    if group:
-        session.runs.show(group)
+    theme, colour = Theme(LIGHT), LIGHT.colour(Background.PAGE)
     session.show(view=view_name(view))
     screens = []
     for step in animation_of(max(first, 1), max(last, 2), MOST_FRAMES / FRAMES_A_SECOND).steps:
@@ -66,9 +63,9 @@ def replay_of(source: Run | Watched, first: int | None, last: int | None, view: 
         count = [theme(f" episode {shown[0].episode:,}, step {session.run.steps:,}", Foreground.DIM)]
         screens.append([count, *draw_stage(shown, (STAGE[0], STAGE[1] + 2), theme, True)])
     title, caption = f"{run.settings.label} on {run.world.name}", []
-    if group and group.watched:
-        title = f"{group.watched.name} on {run.world.name}"
-        caption = [Paragraph([Span(finding.text)]) for finding in group.watched.verdict.mistakes[:1]]
+    if watched:
+        title = f"{watched.name} on {run.world.name}"
+        caption = [Paragraph([Span(finding.text)]) for finding in watched.verdict.mistakes[:1]]
     frames = [svg([lines], colour) for lines in cropped(screens, colour)]
     return Replay(
         player(title, [Page(title, caption, frames, SECONDS_A_FRAME)], LIGHT, is_replay=True), first, last

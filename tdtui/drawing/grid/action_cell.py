@@ -13,7 +13,8 @@ def _pen(canvas: Canvas, entry: Entry) -> Pen:
     # Fine shades of colour say which action is best. Without them, a line under it does.
     is_underlined = entry.is_best and not canvas.theme.has_smooth_colours
     if entry.paint in (Background.UPDATE, Background.PENDING, Background.AGENT, Background.HIGHLIGHT):
-        return Pen(Foreground.STRONG, underline=is_underlined)
+        # Its background lights it up. Bold would say that it is the best.
+        return Pen(Foreground.STRONG if entry.is_best else Foreground.TEXT, underline=is_underlined)
     if not entry.is_tried:
         return Pen(Foreground.FAINT, underline=is_underlined)
     is_loud = entry.is_best and entry.number.strip("0.") != ""

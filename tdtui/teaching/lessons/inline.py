@@ -8,6 +8,7 @@ from markdown_it.token import Token
 
 from tdtui.errors import TdtuiError, printable, quoted
 from tdtui.session.captions import Span, Style
+from tdtui.session.presenter import Problem
 from tdtui.teaching.lessons.files import image_beside
 from tdtui.teaching.lessons.mathematics import mathematics
 
@@ -20,7 +21,7 @@ class Inline:
     """What can't be shown is reported, and shown as it was typed, so that the lesson still opens."""
 
     def __init__(self, folder: Path, add_note: Callable[[str], None]) -> None:
-        self.problems: list[tuple[int, str]] = []
+        self.problems: list[Problem] = []
         self.line = 1  # that is being read
         self._folder, self._add_note = folder, add_note
 
@@ -28,7 +29,7 @@ class Inline:
         try:
             return mathematics(latex.strip(), is_display)
         except TdtuiError as error:
-            self.problems.append((self.line, str(error)))
+            self.problems.append(Problem(self.line, str(error)))
             return Span(printable(f"${latex.strip()}$"))
 
     def html(self, text: str) -> None:
@@ -37,7 +38,9 @@ class Inline:
             self._add_note(" ".join(printable(note).split()))
         if rest := _COMMENT.sub("", text).strip():
             self.problems.append(
-                (self.line, f"the HTML {quoted(rest)} is left out. Write Markdown, or put it in backticks.")
+                Problem(
+                    self.line, f"the HTML {quoted(rest)} is left out. Write Markdown, or put it in backticks."
+                )
             )
 
     def _image(self, token: Token) -> Span:
@@ -45,10 +48,12 @@ class Inline:
         try:
             image = image_beside(self._folder, str(token.attrs["src"]))
             self.problems.append(
-                (self.line, f"the image {quoted(token.attrs['src'])} shows only on the web page.")
+                Problem(
+                    self.line, f"the image {quoted(token.attrs['src'])} shows only on the web page.", True
+                )
             )
         except TdtuiError as error:
-            self.problems.append((self.line, str(error)))
+            self.problems.append(Problem(self.line, str(error)))
         return Span(about, image=image)
 
     def spans(self, inline: Token) -> list[Span]:
@@ -57,7 +62,9 @@ class Inline:
             _DOLLARS_OR_CODE.sub("", _COMMENT.sub("", inline.content).replace("$$", "$"))
         ):
             self.problems.append(
-                (self.line, f"{quoted(stray[0])} looks like LaTeX. Put `$` on each side of the formula.")
+                Problem(
+                    self.line, f"{quoted(stray[0])} looks like LaTeX. Put `$` on each side of the formula."
+                )
             )
         for token in inline.children or []:
             if token.tag in depths:

@@ -10,17 +10,18 @@ from tdtui.quantities import counted
 from tdtui.runs.run import Compile, Run
 from tdtui.session.captions import Code, Paragraph
 from tdtui.session.commands.registry import Call
-from tdtui.session.presenter import Lesson, Presenter, Slide
+from tdtui.session.presenter import Lesson, Presenter, Slide, Stage
 from tdtui.session.session import Session
 from tdtui.session.view_state import Staging
 from tdtui.teaching import commands
 from tdtui.teaching.lessons.files import file_beside
 from tdtui.teaching.lessons.parse import load_lesson
-from tdtui.teaching.lessons.stage import show_slide, stage_of
+from tdtui.teaching.lessons.stage import memory_of, show_slide, stage_of
 from tdtui.world.load import split_flags
 from tdtui.world.model import Overrides
 
 MOST_STEPS_A_COMMAND = 200_000_000
+MOST_MEGABYTES_KEPT = 1000
 # More than this leaves no room for the grid at 80×24.
 MOST_CAPTION_LINES = 10
 MOST_LINES_ALONE = 21
@@ -72,7 +73,9 @@ def _check_caption(slide: Slide, is_alone: bool) -> None:
 
 
 def presenter_of(lesson: Lesson) -> Presenter:
-    session, stages = Session([Run("cliff")]), []
+    session = Session([Run("cliff")])
+    stages: list[Stage] = []
+    memory: dict[int, int] = {}
     session.is_rehearsing = True
     session.show(view="v")  # Captions speak of what the cells show, so that must not depend on the screen.
     with at(lesson.name):
@@ -85,12 +88,22 @@ def presenter_of(lesson: Lesson) -> Presenter:
                         _perform(session, _confined(call, lesson))
             with at(f"line {slide.line}"):
                 _check_caption(slide, session.shown.staging.hides_grid)
-                stages.append(stage_of(session))
+                stages.append(stage_of(session, stages[-1] if stages else None))
+                memory |= memory_of(stages[-1])
+                if sum(memory.values()) > MOST_MEGABYTES_KEPT * 1_000_000:
+                    raise TdtuiError(
+                        f"each slide keeps its run, and up to here those take over {MOST_MEGABYTES_KEPT:,} MB. "
+                        "Split the lesson, or use a smaller world."
+                    )
     return Presenter(lesson, stages, seen=lesson.stamp)
 
 
 def rehearsed(
-    lesson: Lesson, mode: Compile = Compile.WHEN_WORTH_IT, blocking: bool = True, slide: int = 1
+    lesson: Lesson,
+    mode: Compile = Compile.WHEN_WORTH_IT,
+    blocking: bool = True,
+    slide: int = 1,
+    animates: bool = False,
 ) -> Session:
     """A session at that slide."""
     if slide > len(lesson.slides):
@@ -99,7 +112,7 @@ def rehearsed(
         )
     session = Session([Run("cliff", compile=mode)], blocking)
     session.presenter = presenter_of(lesson)
-    show_slide(session, slide - 1)
+    show_slide(session, slide - 1, animates)
     return session
 
 

@@ -25,13 +25,29 @@ def _animation(session: Session) -> Animation | None:
     return animation_of(first, run.steps, seconds)
 
 
-def stage_of(session: Session) -> Stage:
+def stage_of(session: Session, last: Stage | None) -> Stage:
+    """It shares the runs of the `last` stage, if nothing has happened to them since."""
     runs, shown = session.runs, session.shown
     paused = runs.paused_learners and _copied(runs.paused_learners, runs.compile)
+    group = last.group if last and _is_at(last.group, runs.group) else _copied(runs.group, runs.compile)
     shown = replace(shown, staging=replace(shown.staging, animate_from=None))
-    return Stage(
-        shown, _copied(runs.group, runs.compile), paused, copy(session.work.pace), _animation(session)
-    )
+    return Stage(shown, group, paused, copy(session.work.pace), _animation(session))
+
+
+def _is_at(kept: RunGroup, group: RunGroup) -> bool:
+    if (kept.unit, len(kept.runs), kept.document.world) != (
+        group.unit,
+        len(group.runs),
+        group.document.world,
+    ):
+        return False
+    return all(first.now.is_at(second.now) for first, second in zip(kept.runs, group.runs, strict=True))
+
+
+def memory_of(stage: Stage) -> dict[int, int]:
+    """The bytes of each copy of the tables that it keeps, by their identity, since stages share some."""
+    runs = [run for group in (stage.group, stage.paused_learners) if group for run in group.runs]
+    return {id(state.Q): state.size for run in runs for state in (run.now, *run.history.checkpoints)}
 
 
 def show_slide(session: Session, index: int, animates: bool = False) -> None:
