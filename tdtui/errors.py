@@ -12,6 +12,9 @@ _UNPRINTABLE = dict.fromkeys(
 )
 
 
+OUT_OF_MEMORY = "there is not enough memory for that. Use a smaller world, or close other programs."
+
+
 class TdtuiError(ValueError):
     """Bad input. The message gives the place, the cause and the fix."""
 

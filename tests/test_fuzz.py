@@ -113,7 +113,8 @@ def test_lessons(text):
 
 SLIDE = r"""# Title *one*
 
-A $\frac{a}{b} \max_a Q(s',a)$ and $$\begin{cases} 0 & x \\ 1 \end{cases}$$ <!-- note --> [link](https://x.y) ![i](i.png)
+A $\frac{a}{b} \max_a Q(s',a)$ and $$\begin{cases} 0 & x \\ 1 \end{cases}$$
+<!-- note --> [link](https://x.y) ![i](i.png)
 
 | a | $|b|$ |
 |---|---|
@@ -164,7 +165,7 @@ def test_transitions(text):
     Path("t.csv").write_text(text, "utf-8")
     with suppress(TdtuiError):
         session = Session([Run("cliff", "sarsa")])
-        do(session, "transitions t.csv")
+        commands.do(session, "transitions t.csv")
         assert session.run.steps
 
 

@@ -15,7 +15,7 @@ from click.shell_completion import CompletionItem
 
 from tdtui.bundled import bundled_names
 from tdtui.cli.output import INTERRUPTED, prepare_streams
-from tdtui.errors import TdtuiError, nearest, quoted
+from tdtui.errors import OUT_OF_MEMORY, TdtuiError, nearest, quoted
 from tdtui.settings import SETTINGS
 
 # Each subcommand is the function of its name, in this module of `tdtui.cli`.
@@ -75,6 +75,9 @@ class _Tdtui(click.Group):
         except TdtuiError as error:
             click.echo(f"tdtui: {error}", err=True)
             sys.exit(2)
+        except MemoryError:
+            click.echo(f"tdtui: {OUT_OF_MEMORY}", err=True)
+            sys.exit(1)
         except OSError as error:  # Files have their own messages, so this is standard output.
             click.echo(f"tdtui: cannot write the output: {error.strerror}.", err=True)
             sys.stdout = None

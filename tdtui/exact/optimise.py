@@ -15,6 +15,8 @@ FEW_SWEEPS, ROUNDS_WITH_FEW = 12, 8
 MOST_ROUNDS = 2000
 _WORTH_SWITCHING = 1e-12
 _TIED = 1e-10
+# Discounting the smallest float leaves it as it is, so it would spread down a long corridor for ever.
+_NEXT_TO_NOTHING = 1e-305
 
 
 def _ranked(model: Model, V: Floats, gamma: float) -> Floats:
@@ -71,9 +73,8 @@ def _improve(model: Model, choice: Ints, V: Floats, gamma: float) -> Ints:
     states = np.arange(len(V))
     Q, size = _ranked(model, V, gamma), _sizes(model, V, gamma)
     best = Q.argmax(axis=1)
-    return np.where(
-        Q[states, best] > Q[states, choice] + _WORTH_SWITCHING * size[states, choice], best, choice
-    )
+    margin = _WORTH_SWITCHING * size[states, choice] + _NEXT_TO_NOTHING
+    return np.where(Q[states, best] > Q[states, choice] + margin, best, choice)
 
 
 def _iterate(

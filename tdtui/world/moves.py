@@ -45,6 +45,11 @@ def _walls_above(world: World) -> NDArray[np.int32]:
     return np.pad(walls, ((1, 0), (0, 0))).cumsum(axis=0, dtype=np.int32).ravel()
 
 
+@lru_cache(maxsize=1)
+def _wind(world: World) -> Ints:
+    return np.array(world.wind)
+
+
 def landings(world: World, outcome: MoveOutcome, states: Ints) -> tuple[Ints, Flags]:
     """Where `outcome` lands from each of these states, and whether the wind made a difference."""
     rows, columns = world.shape
@@ -60,7 +65,7 @@ def landings(world: World, outcome: MoveOutcome, states: Ints) -> tuple[Ints, Fl
 
     aim, clear = land(0)
     landing = calm = np.where(clear, aim, states)
-    wind = np.array(world.wind)[col]
+    wind = _wind(world)[col]
     force = np.where(wind != 0, wind + outcome.gust, 0)
     # A wall cuts the push short: the strongest push with a clear way counts.
     for strength in range(1, min(int(np.abs(force).max()), rows) + 1):

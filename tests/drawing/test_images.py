@@ -46,3 +46,8 @@ def test_the_grid_alone_has_no_header_or_panel(cli):
 def test_an_experiments_plot_can_be_a_pdf(cli):
     cli("experiment", "cliff", "-a", "sarsa,q-learning", "--runs", 2, "--episodes", 5, "--plot", "p.pdf")
     assert "SARSA" in PdfReader("p.pdf").pages[0].extract_text()
+
+
+def test_an_image_of_too_many_pixels_is_refused(cli):
+    assert "pixels in a frame" in cli("shot", "cliff", "--size", "1000x200", "-o", "big.png").stderr
+    assert not Path("big.png").exists()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.linalg import splu
 
 import tdtui
 from tdtui import load_world, solve
@@ -168,3 +169,10 @@ def test_the_method_for_large_worlds_agrees_without_discounting(world):
     with patch("tdtui.exact.chain.LARGE", 0):
         found = solve(replace(world), gamma=1).values
     np.testing.assert_allclose(found, solve(world, gamma=1).values, atol=1e-7)
+
+
+def test_a_corridor_whose_far_values_vanish_takes_few_solves():
+    with patch("tdtui.exact.chain.splu", side_effect=splu) as solves:
+        V = solve(tdtui.parse_world("S" + "." * 20_000 + "G")).V[0]
+    assert V[[-2, -102, -10_002]] == pytest.approx([1, 0.95**100, 0.95**10_000], rel=1e-9, abs=0)
+    assert solves.call_count < 5

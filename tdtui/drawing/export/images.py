@@ -18,9 +18,11 @@ from rich.cells import cell_len
 from tdtui.drawing.export.figure import UNDATED
 from tdtui.drawing.export.shapes import CELL_WIDTH, Rect, Words, shapes, size_of
 from tdtui.drawing.lines import Line
+from tdtui.errors import TdtuiError
 
 # One unit of the shapes is one point, and this many pixels: enough for a projector.
 SCALE = 2
+MOST_PIXELS, MOST_PIXELS_IN_ALL = 50_000_000, 1_000_000_000
 # A letter of DejaVu Sans Mono is 1233/2048 of its size wide.
 _FONT_SIZE = CELL_WIDTH * 2048 / 1233
 # A sign from another font has another width, so each gets its own place.
@@ -74,6 +76,13 @@ def write_image(
     screens: Sequence[Sequence[Line]], page: str, seconds_each: float, file: IO[bytes], kind: str
 ) -> None:
     """Several screens are the pages of a PDF, or the frames of a GIF. A PNG has one."""
+    width, height = size_of(screens[0])
+    pixels = round(width * height * SCALE**2)
+    if kind != "pdf" and (pixels > MOST_PIXELS or pixels * len(screens) > MOST_PIXELS_IN_ALL):
+        raise TdtuiError(
+            f"a {kind.upper()} can have {MOST_PIXELS:,} pixels in a frame and {MOST_PIXELS_IN_ALL:,} in all. "
+            "Use a smaller --size or fewer frames, or write an SVG."
+        )
     with _drawing():
         figures = (_figure(lines, page) for lines in screens)
         if kind == "pdf":

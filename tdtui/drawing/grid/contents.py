@@ -178,11 +178,13 @@ def _plain_cells(grid: Grid) -> Contents:
             reward=cell.reward,
         )
 
-    table, numbers = np.array(columns, np.int64), _numbers(grid)
-    # A grid with numbers has few cells, and most of them differ.
-    firsts, which = (np.arange(len(states)),) * 2 if numbers else _groups(table)
-    rows = zip(table[:, firsts].T.tolist(), numbers or [""] * len(firsts), strict=True)
-    return Contents([make(*row, number=number) for row, number in rows], which)  # type: ignore[misc]
+    numbers = _numbers(grid) or [""]
+    places: dict[str, int] = {}
+    place_of_number = np.array([places.setdefault(number, len(places)) for number in numbers])
+    table, distinct = np.array([*columns, nothing + place_of_number], np.int64), list(places)
+    firsts, which = _groups(table)
+    rows = table[:, firsts].T.tolist()
+    return Contents([make(*row, number=distinct[place]) for *row, place in rows], which)  # type: ignore[misc]
 
 
 def _join_cliffs(grid: Grid, contents: Contents, columns: int) -> None:

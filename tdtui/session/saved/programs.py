@@ -95,9 +95,9 @@ def _verdict_from(record: Any) -> Verdict:
         return None if record[name] is None else float(record[name])
 
     def finding(each: Any) -> Finding:
-        step = each["step"] and whole(each["step"], "a step", 1, record["steps"])
-        line = each["line"] and whole(each["line"], "a line", 1)
-        file = each["file"] and str(each["file"])
+        step = None if each["step"] is None else whole(each["step"], "a step", 1, record["steps"])
+        line = None if each["line"] is None else whole(each["line"], "a line", 1)
+        file = None if each["file"] is None else str(each["file"])
         return Finding(
             str(each["id"]),
             Part(each["part"]),
@@ -110,7 +110,7 @@ def _verdict_from(record: Any) -> Verdict:
 
     summaries = {part: record["summaries"][part] for part in Part}
     return Verdict(
-        algorithm=record["algorithm"] and checkable(record["algorithm"]),
+        algorithm=None if record["algorithm"] is None else checkable(record["algorithm"]),
         alpha=number("alpha"),
         gamma=number("gamma"),
         steps=int(record["steps"]),
@@ -164,7 +164,7 @@ def program_from(record: Any) -> Watched:
         verdict=verdict,
         statements={int(site): _statement_from(*rest) for site, *rest in record["statements"]},
         sources={file: str(text) for file, text in record["sources"].items()},
-        exploring=record["exploring"] and float(record["exploring"]),
+        exploring=None if record["exploring"] is None else float(record["exploring"]),
         why_no_target=printable(record["why_no_target"]),
         is_world_known=bool(record["is_world_known"]),
         output=str(record["output"]),
