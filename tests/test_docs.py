@@ -45,6 +45,8 @@ def test_every_name_is_documented(page, names):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     folder = ROOT if page == "README.md" else ROOT / "docs"
-    assert [
-        link for link in re.findall(r"\]\((?!http)([^#)]+)", PAGES[page]) if not (folder / link).exists()
-    ] == []
+    for link, anchor in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", PAGES[page]):
+        assert (folder / link).exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", PAGES[Path(link).name or page])
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

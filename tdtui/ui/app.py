@@ -219,6 +219,12 @@ class TdtuiApp(App[None]):
     def on_board_commanded(self, message: Board.Commanded) -> None:
         self.send(message.text)
 
+    def action_command_palette(self) -> None:
+        from tdtui.ui.palette import Palette
+
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette(id="--command-palette"))
+
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         from tdtui.ui.palette import palette_entries
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual.app import SystemCommand
+from textual.await_complete import AwaitComplete
+from textual.command import CommandPalette
 
 from tdtui.drawing.theme import Theme
 from tdtui.session.session import Session
@@ -13,6 +15,12 @@ from tdtui.ui.keys import KEYS, key_for
 
 # These look whole, but need another word.
 _UNFINISHED = ("set", "world", "until delta", "until step", "until episode", "goto step", "goto episode")
+
+
+class Palette(CommandPalette):
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        # A click or a key can arrive after another has closed it. Textual would then close the main screen too.
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
 
 def palette_entries(

@@ -21,7 +21,7 @@ async def test_playing_learns_the_seeds_own_run_and_a_key_pauses_it():
     app = TdtuiApp(Session([Run("cliff", compile=Compile.NEVER)], blocking=False), do="speed 10000; play")
     async with app.run_test() as pilot:
         driver = AppDriver(app, pilot)
-        await shows(driver, "route 13 steps")
+        await shows(driver, "▶━━━━━" * 9)
         await pilot.press("p")
         await shows(driver, "paused")
         steps = driver.run.steps
@@ -34,4 +34,4 @@ async def test_the_first_slide_plays_its_animation_by_itself():
     app = TdtuiApp(rehearsed(lesson, Compile.NEVER, blocking=False, animates=True))
     assert app.session.run.steps == 0
     async with app.run_test() as pilot:
-        await shows(AppDriver(app, pilot), "Step 9 ")
+        await shows(AppDriver(app, pilot), "step 9 ")

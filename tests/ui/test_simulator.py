@@ -211,3 +211,14 @@ async def test_no_color_and_the_light_theme(monkeypatch):
         assert (colours(app), app.cell(0, 1)) == ({None}, text)
         await app.press("w")
         assert "four-rooms" in app.text()
+
+
+async def test_a_palette_that_is_closed_twice_leaves_the_main_screen():
+    async with open_app() as app:
+        await app.press("ctrl+p")
+        palette = app.app.screen
+        palette.dismiss()
+        palette.dismiss()
+        await app.pilot.pause()
+        await app.press("space")
+        assert app.run.steps == 1

@@ -97,6 +97,7 @@ def wrong(session: Session) -> Job[None]:
 def play(session: Session) -> None:
     """Play, or pause"""
     session.work.pace.toggle(Mode.PLAYING)
+    session.notice = None  # After `speed 10; play`, it would still say how to play.
 
 
 @command("fast")
