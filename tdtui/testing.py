@@ -18,8 +18,9 @@ from tdtui.algorithms.catalogue import checkable
 from tdtui.drawing.grid.picture import QUARTERS
 from tdtui.drawing.lines import Box
 from tdtui.drawing.palette import Background
-from tdtui.errors import TdtuiError
+from tdtui.errors import TdtuiError, quoted
 from tdtui.number_format import SUFFIXES
+from tdtui.quantities import whole
 from tdtui.runs.run import Run
 from tdtui.session.session import Session
 from tdtui.teaching.lessons.parse import load_lesson
@@ -30,7 +31,7 @@ from tdtui.ui.pump import FRAME_S
 from tdtui.watching.grading.assertion import assert_correct
 from tdtui.watching.intake.program import Told
 from tdtui.watching.live import LiveProgram
-from tdtui.watching.process import Launch
+from tdtui.watching.process import Launch, code_of
 from tdtui.world.load import WorldSource
 
 __all__ = ["AppDriver", "CellData", "assert_correct", "open_app"]
@@ -94,9 +95,11 @@ class AppDriver:
         await self.settle()
 
     async def do(self, commands: str) -> None:
-        """Run commands, as if typed after `:`."""
+        """Run commands, as if typed after `:`. If one fails, its message is on the screen, and is raised too."""
         self.app.send(commands)
         await self.settle()
+        if (notice := self.app.session.notice) and notice.is_error:
+            raise TdtuiError(notice.text)
 
     async def advance(self, seconds: float) -> None:
         """Let the app's clock run on. At full speed, that is a burst of steps for each frame."""
@@ -128,7 +131,10 @@ class AppDriver:
 
     async def click_text(self, text: str) -> None:
         """Click the last place where `text` is on the screen."""
-        y, line = [(y, line) for y, line in enumerate(self.lines()) if text in line][-1]
+        found = [(y, line) for y, line in enumerate(self.lines()) if text in line]
+        if not found:
+            raise TdtuiError(f"{quoted(text)} is not on the screen:\n{self.text()}")
+        y, line = found[-1]
         await self.click(line.rindex(text), y)
 
     def lines(self) -> list[str]:
@@ -165,7 +171,9 @@ class AppDriver:
         )
 
     def _box(self, row: int, col: int, learner: int) -> Box:
-        frame = self.app.board.frame
+        session, frame = self.app.session, self.app.board.frame
+        session.shown_world.state(row, col)  # This refuses a cell that is off the grid.
+        whole(learner, "learner", 0, len(session.group.runs) - 1)
         box = frame.box_of((row, col), learner) if frame else None
         if box is None:
             raise TdtuiError(
@@ -188,7 +196,13 @@ async def open_app(
 ) -> AsyncIterator[AppDriver]:
     """Start the app on a world, a lesson or a program to watch. `settings` are those of Run, such as algorithm."""
     program = None
+    unused = [name for name in settings if lesson or (watch and name != "algorithm")]
+    if unused or ((lesson or watch) and world != "cliff") or (lesson and watch):
+        raise TdtuiError(
+            "a lesson or a watched program has its own world and settings. Leave the others out."
+        )
     if watch:
+        code_of(user_path(watch))  # The app would only show that it can't be read.
         told = Told(checkable(str(settings["algorithm"])) if "algorithm" in settings else None)
         program = LiveProgram(Launch(user_path(watch), sys.executable), told, None)
         session = program.new_session(blocking=True)
@@ -196,11 +210,13 @@ async def open_app(
         session = rehearsed(load_lesson(str(lesson)), animates=True)
     else:
         session = Session([Run(world, **settings)])  # type: ignore[arg-type]
-    app = TdtuiApp(session, do=do, light=light, ascii=ascii, has_own_clock=False, program=program)
+    app = TdtuiApp(session, light=light, ascii=ascii, has_own_clock=False, program=program)
     try:
         async with app.run_test(size=size) as pilot:
             driver = AppDriver(app, pilot)
             await driver.settle()
+            if do:
+                await driver.do(do)
             yield driver
     finally:
         if program:

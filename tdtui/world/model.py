@@ -124,7 +124,7 @@ class World:
 
     def each(self, read: Callable[[Cell], object], dtype: type = bool) -> NDArray[Any]:
         """`read(cell)` for every state."""
-        return np.array([read(cell) for cell in self.legend], dtype).take(self.layout)
+        return np.array([read(cell) for cell in self.legend], dtype).take(self.layout, axis=0)
 
     def actions(self, state: int) -> tuple[Action, ...]:
         return self.actions_on(self.cell(state)) if self.acts[state] else ()

@@ -7,28 +7,32 @@ from pathlib import Path
 import tdtui
 
 
-def test_an_edited_rule_is_never_run_stale_from_the_cache(tmp_path):
-    shutil.copytree(Path(tdtui.__file__).parent, tmp_path / "tdtui")
-    code = "from tdtui import *; run = Run(parse_world('SG'), epsilon=0, compile=Compile.AT_ONCE); "
-    code += "print(run.learn(episodes=1).V[0, 0])"
-
-    def learnt():
-        environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-        return subprocess.run(
-            [sys.executable, "-c", code], env=environment, capture_output=True, text=True
-        ).stdout
-
-    assert learnt() == "0.1\n"
-    assert list(tmp_path.rglob("*.nbi"))
-    rules = tmp_path / "tdtui/algorithms/rules.py"
-    rules.write_text(rules.read_text("utf-8").replace("old + alpha *", "old + 2 * alpha *"), "utf-8")
-    assert learnt() == "0.2\n"
-
-
 def python(code, **environment):
     return subprocess.run(
         [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
     )
+
+
+# A small function stands in for the loop, which takes seconds to compile. It too calls one in another file.
+UPDATE = """
+import numpy as np
+from tdtui.algorithms.exploration.record import Behaviour
+from tdtui.algorithms.expected_sarsa import expected_sarsa
+from tdtui.algorithms.record import Transition
+from tdtui.kernel.compiler import Compile, fastest_loop
+
+arguments = np.zeros((2, 4)), Transition(0, 0, 1.0, 1, 0, True, Behaviour(0, 0.1)), 0.1, 1.0
+print(fastest_loop(expected_sarsa, Compile.AT_ONCE, None, arguments, 1)[0](*arguments).new)
+"""
+
+
+def test_an_edited_rule_is_never_run_stale_from_the_cache(tmp_path):
+    shutil.copytree(Path(tdtui.__file__).parent, tmp_path / "tdtui", ignore=shutil.ignore_patterns("loop-*"))
+    assert python(UPDATE, PYTHONPATH=str(tmp_path)).stdout == "0.1\n"
+    assert list(tmp_path.rglob("*.nbi"))
+    rules = tmp_path / "tdtui/algorithms/rules.py"
+    rules.write_text(rules.read_text("utf-8").replace("old + alpha *", "old + 2 * alpha *"), "utf-8")
+    assert python(UPDATE, PYTHONPATH=str(tmp_path)).stdout == "0.2\n"
 
 
 LEARN = "from tdtui import *; print(Run('cliff', compile=Compile.AT_ONCE).learn(episodes=500).V[3, 0])"
@@ -36,7 +40,7 @@ LEARN = "from tdtui import *; print(Run('cliff', compile=Compile.AT_ONCE).learn(
 
 def test_a_damaged_cache_is_repaired(tmp_path):
     def learn():
-        assert python(LEARN, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "-13.0\n"
+        assert python(UPDATE, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "0.1\n"
         return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nb?")}
 
     (code,) = (path for path in learn() if path.suffix == ".nbc")

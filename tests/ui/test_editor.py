@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tdtui import Run, load_world
+from tdtui import Run, TdtuiError, load_world
 from tdtui.bundled import FOLDER
 from tdtui.session.saved.autosave import keep_on_leaving
 from tdtui.testing import open_app
@@ -78,7 +78,8 @@ async def test_quitting_with_unsaved_edits_asks_and_a_bundled_world_is_never_wri
         await app.press("q")
         assert "unsaved edits" in app.text()
         await app.press("escape")
-        await app.do(f"write '{FOLDER / 'cliff.toml'}' force")
+        with pytest.raises(TdtuiError):
+            await app.do(f"write '{FOLDER / 'cliff.toml'}' force")
         assert "never changed" in " ".join(app.text().split())
         await app.press("ctrl+s")
         await app.type("c.toml")
@@ -93,7 +94,8 @@ async def test_a_changed_file_reloads_and_a_broken_one_keeps_the_run():
         write(MINE.replace("....", "..?"))
         await app.advance(1)
         assert "line 5 has 3 cells" in " ".join(app.text().split())
-        await app.do("paint wall 1 0; write")
+        with pytest.raises(TdtuiError):
+            await app.do("paint wall 1 0; write")
         assert "add the word `force`" in " ".join(app.text().split())
         write(MINE.replace("....", ".H..") + "[learning]\nalpha = 0.7")
         await app.advance(1)
@@ -142,13 +144,16 @@ async def test_the_editor_shows_the_document_while_the_run_is_rewound():
     [
         ({}, ["space", "r", "i", "up", "w", "escape", "u"]),
         ({"do": "paint wall 1 1; world cliff" + "; step; restart" * 25}, []),
-        ({"lesson": "td0", "do": "world mine.toml; paint wall 1 1"}, []),
-        ({"lesson": "td0", "do": "world mine.toml; paint wall 1 1"}, ["pagedown", "pagedown"]),
+        ({"world": "cliff", "lesson": "td0", "do": "world mine.toml; paint wall 1 1"}, []),
+        (
+            {"world": "cliff", "lesson": "td0", "do": "world mine.toml; paint wall 1 1"},
+            ["pagedown", "pagedown"],
+        ),
     ],
 )
 async def test_quitting_always_asks_about_unsaved_edits_and_leads_back_to_them(start, keys):
     write(MINE.replace("S...\n....", "....\nS..."))
-    async with open_app("mine.toml", **start) as app:
+    async with open_app(**{"world": "mine.toml"} | start) as app:
         await app.press(*keys, "q")
         assert "lose the edits of mine.toml" in app.text()
         await app.press("enter", "ctrl+s")

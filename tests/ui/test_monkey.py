@@ -30,8 +30,9 @@ NAMES = sorted({name for key in KEYS for name in key.names}) + ["enter", "escape
 @pytest.mark.parametrize("seed", range(len(STARTS)))
 async def test_nothing_crashes(seed):
     rng = random.Random(seed)
-    async with open_app(compile=Compile.NEVER, **STARTS[seed]) as driver:
+    async with open_app(**STARTS[seed]) as driver:
         app = driver.app
+        app.session.runs.compile = driver.run.compile = Compile.NEVER
         app.session.solver.blocking = False
         app.exit = lambda: None  # The monkey can click on quit.
         for _ in range(EVENTS // len(STARTS)):

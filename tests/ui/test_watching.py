@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tdtui import TdtuiError
 from tdtui.session.saved.file import checksum
 from tdtui.session.view_state import Panel
 from tdtui.session.views import VIEWS
@@ -77,7 +78,8 @@ async def test_a_recording_cannot_be_changed():
         for key in "asmz":
             await app.press(key)
             assert "can only be replayed" in app.text()
-        await app.do("set alpha 0.1")
+        with pytest.raises(TdtuiError):
+            await app.do("set alpha 0.1")
         assert "can only be replayed" in app.text()
         assert app.run.steps == 1
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -40,6 +41,7 @@ def size_of(lines: Sequence[Line]) -> tuple[int, int]:
     return max(map(width_of, lines)) * CELL_WIDTH, len(lines) * CELL_HEIGHT
 
 
+@lru_cache(maxsize=1024)
 def _hex(colour: Color | None, otherwise: str) -> str:
     return colour.get_truecolor().hex if colour else otherwise
 
@@ -68,18 +70,21 @@ def _blocks(char: str, count: int, x: int, y: int, colour: str) -> Iterator[Rect
                 )
 
 
-def _marks(text: str, style: Style, column: int, y: int) -> Iterator[Rect | Words]:
+@lru_cache(maxsize=8192)  # The frames of an animation are much alike.
+def _marks(text: str, style: Style, column: int, y: int) -> tuple[Rect | Words, ...]:
     colour = _hex(style.color, "#000000")
+    marks: list[Rect | Words] = []
     if style.underline:
-        yield Rect(column * CELL_WIDTH, y + CELL_HEIGHT - 2, cell_len(text) * CELL_WIDTH, 1, colour)
+        marks.append(Rect(column * CELL_WIDTH, y + CELL_HEIGHT - 2, cell_len(text) * CELL_WIDTH, 1, colour))
     for found in _PIECES.finditer(
         "".join(char if char.isprintable() else " " * cell_len(char) for char in text)
     ):
         piece, x = found[0], (column + cell_len(found.string[: found.start()])) * CELL_WIDTH
         if found[1]:
-            yield from _blocks(piece[0], len(piece), x, y, colour)
+            marks += _blocks(piece[0], len(piece), x, y, colour)
         else:
-            yield Words(x, y + BASELINE, piece, colour, bool(style.bold))
+            marks.append(Words(x, y + BASELINE, piece, colour, bool(style.bold)))
+    return tuple(marks)
 
 
 def shapes(lines: Sequence[Line], page: str) -> Iterator[Rect | Words]:

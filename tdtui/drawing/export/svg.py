@@ -1,6 +1,7 @@
 """Screens as a picture that needs no font file or script. Several make an animation."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 
 from rich.cells import cell_len
@@ -11,6 +12,7 @@ from tdtui.drawing.lines import Line
 FONTS = "'DejaVu Sans Mono',Menlo,Consolas,monospace"
 
 
+@lru_cache(maxsize=8192)
 def _element(shape: Rect | Words) -> str:
     if isinstance(shape, Rect):
         x, y, width, height, colour = shape

@@ -77,10 +77,9 @@ def _pool(world: World, settings: Settings, table: Floats) -> list[Step]:
     if settings.learns_q:
         explorer = {"algorithm": "sarsa", "exploration": "epsilon-greedy", "epsilon-decay": 1}
         settings = settings.changed({**explorer, "epsilon": max(settings.epsilon, LEAST_EPSILON)})
-    run = Run.starting_at(opening(world, settings, table=table), Compile.NEVER)
+    run = Run.starting_at(opening(world, settings, table=table), Compile.WHEN_WORTH_IT)
     steps = list(run.trace(steps=POOL))
     if not run.episodes:  # The end is far away, so only the steps just before it are added.
-        run.compile = Compile.WHEN_WORTH_IT
         steps += run.learn(episodes=1, steps=LONGEST_WARM_UP).now.recent()
     return steps
 
