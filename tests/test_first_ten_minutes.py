@@ -42,9 +42,10 @@ def test_finding_the_mistake_and_fixing_it(cli):
     wrong, right = re.search(r"(?m)^-( +ahead.*)\n\+(.*)", PAGE).groups()
     file.write_text(program)
     with Terminal(*WATCH) as terminal:
-        terminal.wait_for("That is Q-learning")
+        terminal.wait_for("Line 23 learns from max")
+        terminal.wait_for("Step 8 ")
         file.write_text(program.replace(wrong, right))
-        follow(terminal, ("", "takes 15 steps"), ("\x1b[F", "route 15 steps"))
+        follow(terminal, ("", "takes 15 steps. That is right"), ("\x1b[F", "route 15 steps"))
     report = cli(*REPORT)
     assert (report.exit_code, "updates are right for SARSA" in report.stdout) == (0, True)
 

@@ -31,9 +31,9 @@ def grade(files: tuple[str, ...], **flags: Any) -> None:
 
     It runs each submission with your own rights. This is no sandbox.
     """
-    from tdtui.textfile import check_writable, make_folder, user_path, write_text
+    from tdtui.textfile import check_writable, is_same_file, make_folder, user_path, write_text
     from tdtui.watching.grading import results
-    from tdtui.watching.grading.batch import grading, submissions_in
+    from tdtui.watching.grading.batch import folders_without_a_program, grading, submissions_in
     from tdtui.watching.grading.submission import Grade, Rules
     from tdtui.watching.process import their_python
 
@@ -64,6 +64,9 @@ def grade(files: tuple[str, ...], **flags: Any) -> None:
         write_text(homes[name] / "results.json", results.gradescope_json(each), flags["force"])
     write_text(folder / "scores.csv", results.scores_csv(grades), flags["force"])
     click.echo(f"\nThe scores, the feedback and Gradescope's results are in {printable(str(folder))}.")
+    for left_out in folders_without_a_program(map(user_path, files), submissions.values()):
+        if not is_same_file(left_out, folder):
+            click.echo(f"Not graded: {printable(str(left_out))} holds no .py or .ipynb file.", err=True)
     if not is_whole:
         click.echo(f"Interrupted after {len(grades)} of {len(submissions)} submissions.", err=True)
         sys.exit(output.INTERRUPTED)

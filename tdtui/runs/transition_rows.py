@@ -49,9 +49,9 @@ def numbered_rows(text: str) -> Iterator[tuple[int, tuple[str, ...], str, str]]:
     """Each row's line, the fields of its MOVE, its reward and its episode. A column that isn't there is empty."""
     lines = chain.from_iterable(_pieces(text))
     top = list(islice(lines, _LINES_ABOVE_THE_HEADER)) or [""]
-    # The header is the line, and the separator, that give the most of our column names.
+    # The header is the line, and the separator, that give the most of our column names. One can be chance.
     _, minus_above, separator = max(
-        (sum(_column(name) in COLUMNS for name in line.split(separator)), -index, separator)
+        (max(sum(_column(name) in COLUMNS for name in line.split(separator)), 1), -index, separator)
         for index, line in enumerate(top)
         for separator in " |\t;,"
     )

@@ -16,7 +16,8 @@ from tdtui.runs.step import NO_ACTION, Why
 from tdtui.runs.transition_rows import numbered_rows
 from tdtui.world.actions import ARROWS, Action
 from tdtui.world.cells import Kind
-from tdtui.world.events import TERMINATED, TRUNCATED
+from tdtui.world.dynamics import mdp_of
+from tdtui.world.events import FELL, TERMINATED, TRUNCATED
 from tdtui.world.mdp import Floats
 from tdtui.world.model import World
 
@@ -71,6 +72,17 @@ def reading_transitions(
             f"line {lines[row]}: the update needs a′, and no next row goes on from this one. Fill in `next_action`."
         )
     return table
+
+
+def impossible_moves(table: Floats, world: World) -> int:
+    """How many rows reach a cell that their action can't reach in this world."""
+    columns, mdp = dict(zip(ForcedTransition._fields, table.T, strict=True)), mdp_of(world)
+    s, a, s2 = (columns[name].astype(int) for name in ("state", "action", "next_state"))
+    is_start, possible = np.isin(s2, mdp.starts), np.zeros(len(table), bool)
+    for k in range(mdp.reward.shape[2]):
+        lands = (mdp.next_state[s, a, k] == s2) | (is_start & (mdp.events[s, a, k] & FELL > 0))
+        possible |= lands & (mdp.probability[s, a, k] > 0)
+    return int((~possible).sum())
 
 
 def _fill_in_next_actions(columns: dict[str, Floats]) -> int | None:

@@ -51,7 +51,11 @@ class Watched:
         if finding.file not in self.sources or not finding.line:
             return None
         place = finding.file, finding.line
-        known = (each for each in self.statements.values() if each[:2] == place)
+        known = (
+            each
+            for each in self.statements.values()
+            if each.file == finding.file and finding.line in (each.first, each.ahead_at)
+        )
         return next(known, Statement(*place, finding.line))
 
 

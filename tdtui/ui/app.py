@@ -272,7 +272,7 @@ class TdtuiApp(App[None]):
             case Open.RULES:
                 return forms.rules_form(session, theme)
             case Open.HELP:
-                return help.Help(theme, bool(session.watched or session.unseen))
+                return help.Help(theme, session)
             case Open.VERDICT if session.watched:
                 return pages.verdict_page(session.watched, theme)
             case Open.OUTPUT if program := session.unseen or session.watched:

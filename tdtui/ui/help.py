@@ -3,6 +3,7 @@
 from tdtui.drawing.lines import Line, wrap
 from tdtui.drawing.palette import Foreground
 from tdtui.drawing.theme import Theme
+from tdtui.session.session import Session
 from tdtui.teaching.commands import COMMANDS
 from tdtui.ui.keys import GROUPS
 from tdtui.ui.pages import WIDTH, Page
@@ -35,7 +36,7 @@ _SIGNS = {
 }
 
 
-def help_lines(theme: Theme, is_watching: bool = False) -> list[Line]:
+def help_lines(theme: Theme, session: Session) -> list[Line]:
     def section(title: str, rows: list[tuple[str, str]], room: int) -> list[Line]:
         lines = [[theme(title, Foreground.STRONG)]]
         for name, about in rows:
@@ -52,7 +53,9 @@ def help_lines(theme: Theme, is_watching: bool = False) -> list[Line]:
         for title, keys in sorted(GROUPS.items(), key=lambda group: group[0].startswith("In "))
     )
     first = FIRST_KEYS
-    if is_watching:
+    if session.is_presenting:
+        first = {key.shown: key.help for key in GROUPS["In a lesson"] if key.help} | {"q": "quit"}
+    elif session.watched or session.unseen:
         first = {key: does for key, does in FIRST_KEYS.items() if key not in ("a", "w")}
         first |= {key.shown: key.help for key in GROUPS["In a watched program"] if key.help}
     return [
@@ -64,6 +67,6 @@ def help_lines(theme: Theme, is_watching: bool = False) -> list[Line]:
 
 
 class Help(Page):
-    def __init__(self, theme: Theme, is_watching: bool) -> None:
+    def __init__(self, theme: Theme, session: Session) -> None:
         keys = "arrows scroll to all keys and commands, esc closes"
-        super().__init__(theme, "Help", help_lines(theme, is_watching), keys)
+        super().__init__(theme, "Help", help_lines(theme, session), keys)

@@ -96,7 +96,7 @@ _KEYPAD = dict(zip("862493175", (*KING, STAY), strict=True))
 GROUPS: dict[str, tuple[Key, ...]] = {
     "In a lesson": (
         Key(
-            "pagedown,space,right",
+            "pagedown,space,right,down",
             "space",
             "next",
             "next slide (also PageDown)",
@@ -104,7 +104,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
             0,
             _presenting,
         ),
-        Key("pageup,left", "PageUp", "back", "the slide before", "slide back", 1, _presenting),
+        Key("pageup,left,up", "PageUp", "back", "the slide before", "slide back", 1, _presenting),
         Key(
             "enter",
             "enter",

@@ -54,17 +54,19 @@ class Findings:
         file, line = place if place and place[1] else (None, None)
         return Finding(cause.id, part, level, worded(cause.text, place, self.program), step, file, line)
 
-    def _place(self, step: int | None) -> Place:
+    def _place(self, step: int | None, is_about_ahead: bool) -> Place:
         """Of the statement that made this step's update, or else of the usual one."""
         evidence = self.learner.evidence
         site = evidence.site
         for chunk in evidence.chunks:
             if step and chunk.first < step <= chunk.first + len(chunk):
                 site = evidence.sites.get(int(chunk.site[step - 1 - chunk.first]), site)
+        if is_about_ahead and 0 < site.ahead_at < site.first:
+            return site.file, site.ahead_at
         return site.file, site.first
 
     def _about_updates(self, cause: Cause, is_mistake: bool, step: int | None) -> Finding:
-        return self._finding(cause, Part.UPDATES, is_mistake, step, self._place(step))
+        return self._finding(cause, Part.UPDATES, is_mistake, step, self._place(step, cause.is_about_ahead))
 
     def _also(self, learner: Learner, judgement: Judgement) -> Finding | None:
         site = learner.evidence.site

@@ -35,7 +35,9 @@ class LiveProgram:
         self.on_news: Callable[[], None] = lambda: None
         self._news: RunGroup | Unseen | None = None
         self._shown: RunGroup | Unseen | None = None
-        self._step = 1  # that is on screen
+        self._step: int | None = None  # that the user has gone to
+        self._mistake = 1  # the step of the last mistake that was found
+        self._put_at = 1  # the step at which the last news was shown
         self._stamps: dict[Path, Stamp] = {}
         self._start(process)
 
@@ -75,7 +77,13 @@ class LiveProgram:
         return group
 
     def _catch_up(self, group: RunGroup) -> None:
-        finish(group.leader.seeking(min(self._step, group.leader.history.horizon)))
+        """Until the user goes somewhere, the first mistake is shown. After a correction, that step stays."""
+        assert group.watched is not None
+        step = self._step
+        if step is None:
+            self._mistake = group.watched.first_mistake_step or self._mistake
+            step = self._mistake
+        finish(group.leader.seeking(min(step, group.leader.history.horizon)))
 
     def _follow(self, following: Following, cancelled: Event) -> None:
         def tell(depth: Depth) -> bool:
@@ -104,13 +112,14 @@ class LiveProgram:
         """Returns whether the session has changed. A command that is under way is left to finish first."""
         news, watched = self._news, session.watched
         is_ours = session.unseen is not None or (watched is not None and watched.is_live)
-        if watched and is_ours:
-            self._step = session.run.steps
+        if watched and is_ours and session.run.steps != self._put_at:
+            self._step = self._put_at = session.run.steps
         if news is None or news is self._shown or not is_ours or session.work.job is not None:
             return False
         if isinstance(news, RunGroup):
             self._catch_up(news)
             session.show_program(news)
+            self._put_at = session.run.steps
         else:
             session.work.pause()
             session.unseen = news

@@ -10,7 +10,7 @@ from tdtui.exact.route import Ending, greedy_route
 from tdtui.exact.solver import Solution, best_policy, policy_values
 from tdtui.exact.truth import target_of
 from tdtui.number_format import formatted
-from tdtui.quantities import counted
+from tdtui.quantities import USUAL_TIME_LIMIT, counted
 from tdtui.session.verdict import Mark, Summary
 from tdtui.settings import Settings
 from tdtui.watching.diagnosis.causes import Cause
@@ -134,6 +134,15 @@ class Result:
     def _is_best(self) -> bool:
         return bool(self._outcomes and is_as_good(*self._outcomes))
 
+    @cached_property
+    def _is_best_for_an_explorer(self) -> bool:
+        """SARSA aims at the best ε-greedy policy, whose greedy route can be longer."""
+        if not self._outcomes or self.settings.algorithm == "q-learning" or self.why_no_target:
+            return False
+        world, gamma = self.replay.setting.world, self.settings.gamma
+        careful = policy_values(world, best_policy(world, gamma, self.settings.epsilon).arrows, gamma)
+        return is_as_good(self._outcomes[0], careful)
+
     def _route(self, best_end: int | None = None) -> str:
         world = self.replay.setting.world
         start = int(world.starts[0])
@@ -193,11 +202,11 @@ class Result:
             mdp_of(world), int(world.starts[0]), best.arrows.take, np.nan_to_num(best.values), 5000
         )
         if is_plain and route.ending is Ending.ENDS:
-            ending = (
-                "That is the best."
-                if self._is_best
-                else f"The best takes {counted(len(route.moves), 'step')}."
-            )
+            ending = f"The best takes {counted(len(route.moves), 'step')}."
+            if self._is_best:
+                ending = "That is the best."
+            elif self._is_best_for_an_explorer:
+                ending = f"That is right for {self.settings.label}. With no exploring, {ending[0].lower()}{ending[1:]}"
             text = f"{self._route(None if self._is_best else route.last)} {ending}"
         else:
             worth, most = (formatted(worth_of(each), 3) for each in (theirs, best))
@@ -205,7 +214,9 @@ class Result:
                 f"Its final greedy policy is worth {worth} from the start, at γ = {self.settings.gamma:g}. "
             )
             text += f"The best is worth {most}."
-        return Summary(Mark.GOOD if self._is_best else Mark.OPEN, text)
+            if world.max_steps < USUAL_TIME_LIMIT:
+                text += " Both ignore the time limit."
+        return Summary(Mark.GOOD if self._is_best or self._is_best_for_an_explorer else Mark.OPEN, text)
 
     def _hidden_state(self) -> Cause | None:
         evidence, seen = self.replay.learner.evidence, self.replay.setting.seen
@@ -305,4 +316,6 @@ class Result:
                 found.append(Cause("safer-route", text))
             elif with_odds:
                 found.append(self._odds())
+            if with_odds and self._outcomes and not has_route and not any(found):
+                found.append(Cause("no-route", "Its arrows don't lead to an end yet. Try more episodes."))
         return list(filter(None, found))

@@ -95,3 +95,10 @@ def test_an_interruption_keeps_what_was_learnt_and_drops_the_rest_of_the_file(ac
     commands.do(session, "pause")
     assert 1000 <= session.run.steps < 2000 if activity.startswith("learning") else session.run.steps == 0
     assert session.run.step().reward in (-1, -100)
+
+
+def test_moves_that_the_world_cannot_make_are_counted(cli):
+    Path("t.csv").write_text(CLEAN + "3,0,right,-100,3,0\n3,0,up,-1,0,5\n")
+    assert (
+        "Learnt from 4 transitions. 1 of them can't" in cli("run", "cliff", "--transitions", "t.csv").stdout
+    )

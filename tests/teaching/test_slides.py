@@ -167,3 +167,20 @@ def test_slides_share_a_run_that_stands_still_and_too_many_copies_are_refused(mo
     assert rehearsed(parse_lesson(slide("Still", "view v") * 100), slide=100).run.steps == 0
     with pytest.raises(TdtuiError, match="take over 1 MB"):
         rehearsed(parse_lesson(slide("On", "step") * 100))
+
+
+def test_one_check_names_every_false_claim():
+    with pytest.raises(TdtuiError, match=r"steps is 0, not 5.* Also line \d+: steps is 1, not 7"):
+        rehearsed(parse_lesson(slide("One", "expect steps 5") + slide("Two", "step; expect steps 7")))
+
+
+def test_code_in_a_block_of_commands_is_told_how_to_be_shown():
+    with pytest.raises(TdtuiError, match="mark its block `python`"):
+        rehearsed(parse_lesson(slide("One", "Q[s] += 1")))
+
+
+async def test_a_clicker_that_sends_up_and_down_stays_in_the_lesson():
+    Path("l.md").write_text("# One\n\n# Two\n\n# Three\n")
+    async with open_app(lesson="l.md") as app:
+        await app.press("down", "down", "up")
+        assert "2/3" in app.lines()[0]

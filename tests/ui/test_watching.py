@@ -23,15 +23,15 @@ def written(code, name="mine.py"):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 36)])
-async def test_n_goes_to_the_wrong_update_and_shows_both_sums_the_line_and_the_cause(size):
+async def test_it_opens_on_the_first_wrong_update_and_shows_both_sums_the_line_and_the_cause(size):
     async with open_app(watch=written(WRONG), algorithm="sarsa", size=size) as app:
-        assert app.run.steps == 1
-        await app.press("n")
+        assert app.run.steps == 53
+        await app.press("home", "n")
         text = app.text()
         assert "SARSA  0 + 0.5 [ -100 + 1 · (-75.25) − 0 ] = -87.62" in text
         assert "yours  0 + 0.5 [ -100 + 1 · (-1.188) − 0 ] = -50.59 ✗" in text
         assert "Q[s, a] += alpha" in text
-        assert "Line 22 learns from max Q(s′,·)" in text
+        assert "Line 21 learns from max Q(s′,·)" in text
         assert app.cell_data(2, 2).is_updated
         assert not {"ε", "seed"} & set(app.lines()[0].split())
 
@@ -53,7 +53,6 @@ async def test_moving_through_time_works_as_ever():
 
 async def test_saving_the_file_runs_it_again_and_stays_at_the_step():
     async with open_app(watch=written(WRONG), algorithm="sarsa") as app:
-        await app.press("n")
         written(WRONG.replace("Q[s2].max()", "Q[s2, a2]"))
         await app.advance(0.5)
         assert app.run.steps == 53

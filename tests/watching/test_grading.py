@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import runpy
 import subprocess
 import sys
@@ -58,7 +59,7 @@ def test_the_assertion_passes_a_right_function(function):
             "int(np.random.default_rng().choice(np.flatnonzero(values == values.max())))",
             "values.argmax()",
             {"ties"},
-            "at random",
+            "Ties always go",
         ),
         (
             "q_learning",
@@ -160,3 +161,19 @@ def test_a_submission_is_named_by_what_tells_it_from_the_others(files, names):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     assert list(submissions_in([Path("w")])) == names
+
+
+def test_a_student_who_handed_in_no_program_is_named(cli):
+    for name, file in (("ada", "td.py"), ("bo", "td.zip")):
+        Path("class", name).mkdir(parents=True)
+        Path("class", name, file).write_text("")
+    assert cli("grade", "class").stderr == f"Not graded: {Path('class/bo')} holds no .py or .ipynb file.\n"
+
+
+def test_a_state_that_never_advances_is_shown_at_a_step_where_it_matters():
+    start = SOLUTION.index("def q_learning")
+    stuck = SOLUTION[start:].replace("s, done = s2,", "_, done = s2,")
+    assert stuck != SOLUTION[start:]
+    Path("mine.py").write_text(SOLUTION[:start] + stuck)
+    working = next(check for check in grade(Path("mine.py"), RULES).checks if not check.has_passed).working
+    assert re.fullmatch(r"This step should update Q\(#1, \w+\)\. Yours updated Q\(#0, \w+\)\.", working[-1])

@@ -106,7 +106,7 @@ def test_the_json_has_the_line_the_step_and_the_worked_numbers(cli):
     ]
     finding = data["findings"][0]
     lines = (PROGRAMS / "max_in_sarsa.py").read_text().split("\n")
-    assert "Q[s, a] +=" in lines[finding["line"] - 1]
+    assert "Q[s2].max()" in lines[finding["line"] - 1]
     assert (finding["id"], finding["part"], finding["level"], finding["step"]) == (
         "max-in-sarsa",
         "updates",

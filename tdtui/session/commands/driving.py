@@ -7,6 +7,7 @@ from tdtui.errors import TdtuiError, at
 from tdtui.jobs import Job, awaited, in_background
 from tdtui.quantities import counted
 from tdtui.runs.forced import driven
+from tdtui.runs.transitions import MOST_MEGABYTES, impossible_moves, reading_transitions
 from tdtui.session.commands.phases import hold
 from tdtui.session.commands.registry import cell_named, command, switch
 from tdtui.session.group import Unit
@@ -105,12 +106,14 @@ def transitions(session: Session, path: str) -> Job[None]:
         reached = min(run.steps for run in runs)
         for run in runs:
             run.history.cut(reached)
-    session.say(f"Learnt from {counted(count, 'transition')}.")
+    news = f"Learnt from {counted(count, 'transition')}."
+    if impossible := impossible_moves(tables[0], session.world):
+        news += f" {impossible:,} of them can't happen in this world. Is the file from another one?"
+    session.say(news)
 
 
 def _reading(session: Session, path: Path) -> Job[list[Floats]]:
     """A table for each run."""
-    from tdtui.runs.transitions import MOST_MEGABYTES, reading_transitions
 
     def report(line: int) -> None:
         session.work.report("reading transitions", line / lines)

@@ -128,7 +128,7 @@ def cell_named(session: Session, words: Sequence[str]) -> tuple[int, int]:
 
 def pairs(words: Sequence[str]) -> dict[str, str]:
     """`alpha 0.5 gamma=1` as names and values."""
-    parts = " ".join(words).replace("=", " ").split()
+    parts = " ".join(words).replace("=", " ").replace(", ", ",").split()
     if len(parts) % 2 or not parts:
         raise TdtuiError("give each setting a value, as in `epsilon 0.2`.")
     return dict(zip(parts[::2], parts[1::2], strict=True))

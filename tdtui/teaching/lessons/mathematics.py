@@ -99,7 +99,9 @@ def _text(node: Element, is_plain: bool) -> str:
         case "msubsup" | "munderover":
             return parts[0] + _script(parts[1], _LOW, "_", is_plain) + _script(parts[2], _HIGH, "^", is_plain)
         case "mtable":
-            return "; ".join(" ".join(_text(cell, is_plain).strip() for cell in row) for row in node)
+            # A comma sets a case off from its condition, but not one side of an equation from the other.
+            rows = (", ".join(_text(cell, is_plain).strip().rstrip(",") for cell in row) for row in node)
+            return re.sub(r", (?=[=←≈<>≤≥+−])", " ", "; ".join(row.strip(", ") for row in rows))
     # Letters such as 𝔼 are missing from most terminals' fonts.
     return _row(list(node), is_plain) if len(node) else normalize("NFKC", node.text or "").replace("′′", "″")
 

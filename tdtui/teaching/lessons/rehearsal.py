@@ -1,6 +1,7 @@
 """Playing a lesson through before the class, which finds its mistakes and gives each slide's exact state."""
 
 import os
+import re
 from dataclasses import replace
 
 from tdtui.bundled import bundled_names
@@ -16,12 +17,13 @@ from tdtui.session.view_state import Staging
 from tdtui.teaching import commands
 from tdtui.teaching.lessons.files import file_beside
 from tdtui.teaching.lessons.parse import load_lesson
-from tdtui.teaching.lessons.stage import memory_of, show_slide, stage_of
+from tdtui.teaching.lessons.stage import check_animation, memory_of, show_slide, stage_of
 from tdtui.world.load import split_flags
 from tdtui.world.model import Overrides
 
 MOST_STEPS_A_COMMAND = 200_000_000
 MOST_MEGABYTES_KEPT = 1000
+MOST_CLAIMS_TOLD = 10
 # More than this leaves no room for the grid at 80×24.
 MOST_CAPTION_LINES = 10
 MOST_LINES_ALONE = 21
@@ -46,6 +48,12 @@ def _confined(call: Call, lesson: Lesson) -> Call:
         hint = suggestion(source, bundled_names()) if name == "world" else "Put it there."
         raise TdtuiError(f"{quoted(source)} is not a file beside the lesson. {hint}")
     return replace(call, words=(str(path), *overrides.flags()))
+
+
+def _calls(text: str) -> list[Call]:
+    if re.search(r"^\w+[\[(]|^(import|def|for|while|if) |^\w+ [-+]?= ", text):
+        raise TdtuiError(f"{quoted(text)} is not a command. To show code, mark its block `python`.")
+    return list(commands.parse(text))
 
 
 def _perform(session: Session, call: Call) -> None:
@@ -76,6 +84,7 @@ def presenter_of(lesson: Lesson) -> Presenter:
     session = Session([Run("cliff")])
     stages: list[Stage] = []
     memory: dict[int, int] = {}
+    false_claims: list[str] = []
     session.is_rehearsing = True
     session.show(view="v")  # Captions speak of what the cells show, so that must not depend on the screen.
     with at(lesson.name):
@@ -84,8 +93,14 @@ def presenter_of(lesson: Lesson) -> Presenter:
             session.show(staging=Staging())
             for line, text in slide.commands:
                 with at(f"line {line}"):
-                    for call in commands.parse(text):
-                        _perform(session, _confined(call, lesson))
+                    for call in _calls(text):
+                        try:
+                            _perform(session, _confined(call, lesson))
+                        except TdtuiError as error:
+                            if call.command.name != "expect":
+                                raise
+                            false_claims.append(f"line {line}: {error}")  # One play finds them all.
+                        check_animation(session)
             with at(f"line {slide.line}"):
                 _check_caption(slide, session.shown.staging.hides_grid)
                 stages.append(stage_of(session, stages[-1] if stages else None))
@@ -95,6 +110,8 @@ def presenter_of(lesson: Lesson) -> Presenter:
                         f"each slide keeps its run, and up to here those take over {MOST_MEGABYTES_KEPT:,} MB. "
                         "Split the lesson, or use a smaller world."
                     )
+        if false_claims:
+            raise TdtuiError(" Also ".join(false_claims[:MOST_CLAIMS_TOLD]))
     return Presenter(lesson, stages, seen=lesson.stamp)
 
 

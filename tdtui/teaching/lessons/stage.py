@@ -14,12 +14,16 @@ from tdtui.session.session import Session
 from tdtui.session.view_state import Staging
 
 
+def check_animation(session: Session) -> None:
+    began = session.shown.staging.animate_from
+    if began and began[0] is not session.run:
+        raise TdtuiError("this command starts another run. Put `animate` after that command.")
+
+
 def _animation(session: Session) -> Animation | None:
     if session.shown.staging.animate_from is None:
         return None
     run, first, seconds = session.shown.staging.animate_from
-    if run is not session.run:
-        raise TdtuiError("a command after `animate` starts another run. Put `animate` after that command.")
     if run.steps <= first or session.reveal:
         raise TdtuiError("`animate` needs whole steps to play. Follow it with a command such as `step 20`.")
     return animation_of(first, run.steps, seconds)

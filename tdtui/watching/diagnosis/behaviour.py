@@ -148,7 +148,7 @@ class Behaviour:
         if self.tie_winner is None:
             return []
         action = ", ".join(map(str, self.evidence.actions[self.tie_winner]))
-        text = f"Ties always go to action {action}, as `argmax` takes the first. "
+        text = f"Ties always go to action {action}, as `argmax` and `max` take the first. "
         if self.tie_winner != in_order(self.evidence.actions)[0]:
             text = f"Ties always go to action {action}. "
         if not self.is_unrewarded:
@@ -161,9 +161,7 @@ class Behaviour:
                     False,
                 )
             ]
-        text += (
-            "The table is still level, so the agent keeps trying that action, and has never found a reward. "
-        )
+        text += "Its values are all still equal, so the agent keeps trying that action, and has never found a reward. "
         text += "Break ties at random."
         index = np.arange(len(self.late))
         early, late = self._favourite(index < 100), self._favourite(self.late)

@@ -21,6 +21,7 @@ class Cause(NamedTuple):
 
     id: str
     text: str
+    is_about_ahead: bool = False  # Then the place is the line that reads the value ahead
 
 
 def repeats_its_action(evidence: Evidence) -> bool:
@@ -62,8 +63,8 @@ def _ahead_cause(fit: Fit, meant: str, evidence: Evidence) -> Cause | None:
     return {
         aheads.ANY_ACTION: Cause(
             "next-action-redrawn",
-            "The a′ in {line} is not the action that is taken next. SARSA chooses a′ once, learns from it, "
-            "and then takes that same action. Don't choose again at the top of the loop.",
+            "{Line} learns from one a′, but the next step takes another. Don't choose again at the top of the loop. "
+            "SARSA chooses a′ once, learns from it, and then takes that same action.",
         ),
         aheads.SAME_ACTION: Cause("same-action-ahead", f"{learns} {rule}, where a′ is the next action."),
         aheads.NOTHING: Cause(
@@ -172,4 +173,6 @@ def cause_of(
         name, _, advice = fit.formula.cause.partition(": ")
         name = name if name.startswith(("α", "r ")) else name[0].upper() + name[1:]
         return Cause(fit.formula.mistake, f"{name} in {{line}}: {advice}."), right
-    return _ahead_cause(fit, meant, evidence) or rate_cause, right
+    if cause := _ahead_cause(fit, meant, evidence):
+        return (cause if cause is ACTION_NOT_ADVANCED else cause._replace(is_about_ahead=True)), right
+    return rate_cause, right

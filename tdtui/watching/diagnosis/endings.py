@@ -13,7 +13,7 @@ from tdtui.watching.intake.evidence import Evidence
 
 TIME_LIMIT = Cause(
     "time-limit-as-terminal",
-    "{Line} takes a time limit for a terminal, as `0 if done` does. The episode was only cut short, "
+    "{Line} treats a time limit as a terminal state, as `0 if done` does. The episode was only cut short, "
     "so the value ahead still counts: use `terminated` alone. This is common, and it does little harm.",
 )
 _HOLDS_REWARD = Cause(

@@ -73,13 +73,15 @@ _EXTRA_STEP = Cause(
 
 def _wrong_state(evidence: Evidence, is_strict: bool) -> WrongSteps | None:
     s, s2, entry, age = (evidence.column(name) for name in ("s", "s2", "entry_s", "age"))
+    start = s[np.flatnonzero(age == 0)][evidence.episode] if age[0] == 0 else s
     if evidence.layout.is_stuck:
-        return WrongSteps(_STUCK, (entry != NONE) & (age > 0))
+        # While the agent is still in its first state, the entry is the right one.
+        has_left = (entry != NONE) & (s != start)
+        return WrongSteps(_STUCK, has_left if has_left.any() else (entry != NONE) & (age > 0))
     wrong = (entry != NONE) & (entry != s)
     # At the start, a program may put the agent where it likes.
     later, first = wrong & (age > 0), wrong & (age == 0)
     if later.sum() > (0 if is_strict else 0.01 * len(s)) or (is_strict and first.any()):
-        start = s[np.flatnonzero(age == 0)][evidence.episode] if age[0] == 0 else s
         for cause, state in ((_EARLY, s2), (_STUCK, start)):
             if (entry == state)[wrong].mean() >= NEARLY_ALL:
                 is_shared = cause is _EARLY and evidence.env.get("shares_state")

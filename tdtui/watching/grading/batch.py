@@ -35,6 +35,17 @@ def _programs_in(folder: Path) -> list[Path]:
     return found
 
 
+def folders_without_a_program(paths: Iterable[Path], submissions: Iterable[Path]) -> list[Path]:
+    """Those directly inside these folders. They may belong to students who handed in another kind of file."""
+    used = {folder for path in submissions for folder in path.parents}
+    inside = (each for path in paths if path.is_dir() for each in sorted(path.iterdir()))
+    return [
+        each
+        for each in inside
+        if each.is_dir() and not each.name.startswith((".", "__")) and each.resolve() not in used
+    ]
+
+
 def submissions_in(paths: Iterable[Path]) -> dict[str, Path]:
     """By name. That is the part of the path that tells it from the others: `alice` for `week3/alice/td.py`."""
     files: dict[Path, None] = {}

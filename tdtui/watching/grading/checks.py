@@ -20,9 +20,9 @@ from tdtui.watching.watcher import Depth, Watcher
 
 # `watch` lets these pass with a note. The exercise asks for them, so here they cost marks.
 _REQUIRED = {
-    "time-limit-as-terminal": "{Line} takes a time limit for a terminal. When `truncated` is true, the episode "
+    "time-limit-as-terminal": "{Line} treats a time limit as a terminal state. When `truncated` is true, the episode "
     "is only cut short, so the value ahead still counts. It is 0 only when `terminated` is true.",
-    "first-tie": "Ties always go to the same action, as `argmax` takes the first. Break ties at random.",
+    "first-tie": "Ties always go to the same action, as `argmax` and `max` take the first. Break ties at random.",
 }
 _OWN_ENV = "It must learn in the `env` that it is given, and not in one of its own."
 _NOT_WRITTEN = "It is not written yet."
@@ -78,7 +78,7 @@ def _against_the_task(learner: Learner, trial: Trial, returned: dict[Any, float]
     ):
         return (
             f"It was given ε = {trial.epsilon:g}, but its choices look like ε = {min(rate, 1):.2f}. "
-            "With a chance of ε, it must take any one of the actions, each as often as the others."
+            "It must explore when the random number is below ε, and then take each action equally often."
         )
     if not _returns_its_table(learner, returned):
         return f"It doesn't return the table that it has learnt, `{evidence.name}`."
@@ -123,4 +123,8 @@ def checked(
     watcher.take(events)
     problem, finding = _problem(watcher, trial, called)
     shown = working(watcher.look(not called["crash"], Depth.UPDATES), finding) if finding else []
+    if finding and finding.id == "time-limit-as-terminal":
+        shown.append(
+            "The 0 after γ is the mistake. It should be the value ahead, from your table's entry for s′."
+        )
     return Check(algorithm, trial.name, trial.about, problem, tuple(shown))
