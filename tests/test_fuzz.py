@@ -1,6 +1,6 @@
 """Whatever a reader is given, the only outcomes are a result or our own error.
 
-For a long run: uv run pytest tests/test_fuzz.py --hypothesis-profile long
+For a long run: uv run pytest tests/test_fuzz.py -m "" --hypothesis-profile long
 """
 
 import json
@@ -215,6 +215,7 @@ def fed_run():
     ],
 )
 @given(data=st.data())
+@pytest.mark.slow
 def test_saved_runs_even_with_a_matching_checksum(saved, data):
     file = json.loads(saved())
     *path, last = data.draw(st.sampled_from(list(places(file["content"]))[1:]))

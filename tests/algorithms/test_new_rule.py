@@ -47,6 +47,7 @@ print(json.dumps([seen, steps, rewound.tolist(), compiled.Q.tolist()]))
 """
 
 
+@pytest.mark.slow
 def test_a_rule_in_one_file_is_right_everywhere(tmp_path):
     package = Path(tdtui.__file__).parent
     shutil.copytree(package, tmp_path / "tdtui", ignore=shutil.ignore_patterns("__pycache__"))

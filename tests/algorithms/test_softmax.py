@@ -3,7 +3,7 @@ from math import log
 
 import pytest
 
-from tdtui import Compile, Run
+from tdtui import Compile, Run, TdtuiError
 from tdtui.runs.opening import opening
 from tdtui.runs.step import Why
 from tdtui.testing import open_app
@@ -64,7 +64,8 @@ def test_what_does_not_go_with_softmax_is_refused(cli, words, said):
 
 async def test_two_ways_of_exploring_are_told_apart_by_their_settings():
     async with open_app(algorithm="sarsa") as app:
-        await app.do("compare temperature 3")
+        with pytest.raises(TdtuiError):
+            await app.do("compare temperature 3")
         assert "does nothing here" in app.text()
         await app.do("compare exploration softmax temperature 3; step 9")
         assert ("SARSA ε 0.1" in app.text(), "SARSA τ 3" in app.text(), "ε" in app.lines()[0]) == (

@@ -1,6 +1,7 @@
 """Every method, and the app's work, on worlds of all sizes: uv run python -m tests.benchmarks.sizes"""
 
 from functools import partial
+from statistics import median
 
 from tdtui import Compile, Run, make, parse_world, solve
 from tdtui.drawing.grid.geometry import Viewport
@@ -53,6 +54,12 @@ def rate(world, settings):
     return f"{steps / seconds(partial(learn, steps)) / 1e6:.0f}"
 
 
+def solving(text):
+    solve("cliff")  # After another world, no table of this one is at hand.
+    world = parse_world(text)
+    return seconds(lambda: solve(world))
+
+
 def waits(text):
     def frame(command):
         commands.do(session, command)
@@ -64,11 +71,10 @@ def waits(text):
     times = [seconds(opened)]
     session = opened()
     commands.do(session, "step 5000000")
-    times += [
-        seconds(partial(frame, command), 3)
-        for command in ("step", "back", "inspect down", "paint cliff 1 1; unedit")
-    ]
-    times += [seconds(lambda: make(session.world).P[0]), seconds(lambda: solve(parse_world(text)))]
+    times += [seconds(partial(frame, command), 3) for command in ("step", "back", "inspect down")]
+    strokes = [seconds(partial(frame, f"paint wall {1 + n // 8} {1 + n % 8}")) for n in range(24)]
+    times += [median(strokes), max(strokes)]
+    times += [seconds(lambda: make(session.world).P[0]), solving(text)]
     return [f"{each * 1e3:.0f}" for each in times]
 
 
@@ -78,7 +84,7 @@ def main():
     for name, text in texts():
         row(name, map(partial(rate, parse_world(text)), METHODS.values()))
     heading("Milliseconds, with a frame at 200×60 where there is one")
-    row("", ["open", "step", "back", "inspect", "2 edits", "env.P", "solve"])
+    row("", ["open", "step", "back", "inspect", "paint", "worst", "env.P", "solve"])
     for name, text in texts():
         row(name, waits(text))
 

@@ -34,6 +34,7 @@ animate 30; step 20
 
 
 @pytest.mark.parametrize("name", lesson_names())
+@pytest.mark.slow
 def test_a_bundled_lesson_is_under_a_megabyte(cli, name):
     cli("lesson", name, "-o", "l.html")
     assert 10_000 < Path("l.html").stat().st_size < 1_000_000

@@ -32,6 +32,7 @@ def curves(world, method, with_optimal):
         (load_world("maximization-bias"), {"gamma": 0.9}),
     ],
 )
+@pytest.mark.slow
 def test_they_are_the_very_same_runs(world, method, monkeypatch):
     with_optimal, slow = world.settings.changed(method).learns_q, []
     monkeypatch.setattr(series, "are_short", lambda *_: False)

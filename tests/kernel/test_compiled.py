@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import tdtui
 
 
@@ -26,6 +28,7 @@ print(fastest_loop(expected_sarsa, Compile.AT_ONCE, None, arguments, 1)[0](*argu
 """
 
 
+@pytest.mark.slow
 def test_an_edited_rule_is_never_run_stale_from_the_cache(tmp_path):
     shutil.copytree(Path(tdtui.__file__).parent, tmp_path / "tdtui", ignore=shutil.ignore_patterns("loop-*"))
     assert python(UPDATE, PYTHONPATH=str(tmp_path)).stdout == "0.1\n"
@@ -38,6 +41,7 @@ def test_an_edited_rule_is_never_run_stale_from_the_cache(tmp_path):
 LEARN = "from tdtui import *; print(Run('cliff', compile=Compile.AT_ONCE).learn(episodes=500).V[3, 0])"
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_repaired(tmp_path):
     def learn():
         assert python(UPDATE, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "0.1\n"

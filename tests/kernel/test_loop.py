@@ -72,6 +72,7 @@ def test_chunks_never_change_a_run(world, algorithm, chunks):
 @pytest.mark.parametrize(
     ("world", "settings"), [("frozen-lake-8x8", {}), ("windy-gusts", {"algorithm": "sarsa"})]
 )
+@pytest.mark.slow
 def test_a_specialised_loop_equals_the_general_one(world, settings):
     general = Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=3_000_000).learn(steps=3_000_000)
     same_run(general, Run(world, compile=Compile.AT_ONCE, **settings).learn(steps=6_000_000))

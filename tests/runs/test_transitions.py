@@ -70,7 +70,7 @@ def session_of(method, mode=Compile.NEVER):
     return Session([Run("windy-gusts", compile=mode, **method)])
 
 
-@pytest.mark.parametrize("mode", [Compile.NEVER, Compile.AT_ONCE])
+@pytest.mark.parametrize("mode", [Compile.NEVER, pytest.param(Compile.AT_ONCE, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     "method", [{"algorithm": "sarsa"}, {"algorithm": "td0"}, {"algorithm": "monte-carlo"}]
 )

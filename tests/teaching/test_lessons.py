@@ -28,6 +28,7 @@ def test_every_bundled_lesson_checks_out(cli, name):
 
 
 @pytest.mark.parametrize("lesson", [*lesson_names(), *map(str, RELEASED)], ids=lambda name: name[-20:])
+@pytest.mark.slow
 async def test_a_clicker_alone_gives_the_lesson_forwards_and_backwards(lesson):
     slides = load_lesson(lesson).slides
     async with open_app(lesson=lesson, light=True) as app:
@@ -49,6 +50,7 @@ async def test_a_clicker_alone_gives_the_lesson_forwards_and_backwards(lesson):
 
 
 @pytest.mark.parametrize("name", ["td0", "sarsa", "q-learning"])
+@pytest.mark.slow
 def test_the_code_that_ends_a_lesson_is_right(cli, name):
     (code,) = (block for block in load_lesson(name).slides[-1].caption if isinstance(block, Code))
     opening = f"""

@@ -199,6 +199,7 @@ async def test_each_wedge_has_its_own_colour_and_number():
 
 
 @pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.slow
 async def test_numbers_share_a_format_and_touch_nothing(name):
     async with open_app(name, do="episode 60; step 3") as app:
         for size in SIZES:

@@ -1,4 +1,7 @@
-"""Random keys, clicks and resizes. For a long run: MONKEY_EVENTS=100000 uv run pytest tests/ui/test_monkey.py"""
+"""Random keys, clicks and resizes.
+
+For a long run: MONKEY_EVENTS=100000 uv run pytest tests/ui/test_monkey.py -m slow
+"""
 
 import os
 import random
@@ -28,6 +31,7 @@ NAMES = sorted({name for key in KEYS for name in key.names}) + ["enter", "escape
 
 
 @pytest.mark.parametrize("seed", range(len(STARTS)))
+@pytest.mark.slow
 async def test_nothing_crashes(seed):
     rng = random.Random(seed)
     async with open_app(**STARTS[seed]) as driver:

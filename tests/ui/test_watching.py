@@ -87,6 +87,7 @@ async def test_a_recording_cannot_be_changed():
     "name",
     ["own_class_named_actions", "bare_function", "binned_in_the_loop", "old_gym_api", "blackjack_terminal"],
 )
+@pytest.mark.slow
 async def test_every_view_and_panel_looks_the_same_from_a_saved_recording_without_the_program(name):
     async def screens(app):
         found = []
@@ -113,6 +114,7 @@ async def test_a_world_that_was_only_partly_seen_has_no_exact_values():
 
 
 @pytest.mark.parametrize("size", [(20, 6), (40, 12), (60, 40), (200, 60)])
+@pytest.mark.slow
 async def test_it_draws_at_any_size_in_ascii(size):
     async with open_app(watch=written(WRONG), algorithm="sarsa", size=size, ascii=True) as app:
         await app.press("n", "c", "i")

@@ -108,6 +108,7 @@ def test_trouble_in_one_function_costs_only_its_marks(trouble, said):
     assert said in result.checks[4].problem
 
 
+@pytest.mark.slow
 def test_a_submission_that_waits_for_ever_is_stopped():
     result = grade(
         planted("    table = np", "    __import__('threading').Event().wait()\n    table = np"), RULES

@@ -68,6 +68,7 @@ def test_every_program_is_listed():
 
 
 @pytest.mark.parametrize(("name", "algorithm", "note"), RIGHT)
+@pytest.mark.slow
 def test_a_right_program_is_not_accused(name, algorithm, note):
     verdict = watched(name, algorithm).verdict
     assert verdict.ok, str(verdict)
@@ -75,6 +76,7 @@ def test_a_right_program_is_not_accused(name, algorithm, note):
 
 
 @pytest.mark.parametrize(("name", "algorithm", "cause"), WRONG)
+@pytest.mark.slow
 def test_a_wrong_program_gets_its_cause_first(name, algorithm, cause):
     verdict = watched(name, algorithm, Depth.UPDATES).verdict
     assert not verdict.ok
@@ -124,6 +126,7 @@ def test_without_being_told_it_says_what_a_program_is(cli):
     assert result.exit_code == 0
 
 
+@pytest.mark.slow
 def test_an_episode_that_never_ends_is_stopped(cli):
     data = json.loads(cli("watch", PROGRAMS / "state_array_shared.py", "--json").stdout)
     assert [finding["id"] for finding in data["findings"]] == ["shared-state", "never-ends"]
