@@ -12,6 +12,7 @@ def test_back_undoes_the_random_state_too():
     assert list(run.trace(steps=50)) == ahead
 
 
+@pytest.mark.slow
 def test_back_after_millions_of_compiled_steps():
     run = Run("cliff", compile=Compile.AT_ONCE).learn(steps=5_000_000).back()
     same_run(run, Run("cliff", compile=Compile.AT_ONCE).learn(steps=4_999_999))

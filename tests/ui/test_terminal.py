@@ -46,7 +46,7 @@ def test_ctrl_c_leaves_a_large_solve_cleanly(cli):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_restores_the_terminal_and_keeps_the_run(number, tmp_path):
-    with Terminal("--do", "paint wall 0 0; world windy; step 7", NUMBA_CACHE_DIR=str(tmp_path)) as terminal:
+    with Terminal("--do", "paint wall 0 0; world windy; step 7") as terminal:
         terminal.wait_for("Step 7 ")
         terminal.child.kill(number)
         assert terminal.exit_status() == 128 + number
