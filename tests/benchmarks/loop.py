@@ -57,19 +57,19 @@ def our_rate(world, algorithm="q-learning", steps=STEPS, compile=Compile.AT_ONCE
     return steps / seconds(lambda: learn(steps), repeats)
 
 
-def beside_mdplib(name):
+def beside_mdplib(name, alpha):
     problem, start = mdplib_problem(name)
-    alpha = tdtui.load_world(name).settings.alpha
     theirs = STEPS / seconds(
         lambda: problem.QLearning(GAMMA, 0.1, alpha, start, max_iter=STEPS, verbose=False), 3
     )
     general = 4_000_000 / seconds(
-        lambda: Run(name, gamma=GAMMA, compile=Compile.AT_ONCE).learn(steps=4_000_000), 9
+        lambda: Run(name, gamma=GAMMA, alpha=alpha, compile=Compile.AT_ONCE).learn(steps=4_000_000), 9
     )
-    report(f"{name}: tdtui's general loop", f"{general / 1e6:.1f} M/s, {general / theirs:.2f}×")
-    ours = our_rate(name)
-    report(f"{name}: mdplib", f"{theirs / 1e6:.1f} M/s")
-    report(f"{name}: tdtui", f"{ours / 1e6:.1f} M/s, {ours / theirs:.2f}×", "goal 3×")
+    label = f"{name}, α {alpha}"
+    report(f"{label}: tdtui's general loop", f"{general / 1e6:.1f} M/s, {general / theirs:.2f}×")
+    ours = our_rate(name, alpha=alpha)
+    report(f"{label}: mdplib", f"{theirs / 1e6:.1f} M/s")
+    report(f"{label}: tdtui", f"{ours / 1e6:.1f} M/s, {ours / theirs:.2f}×", "goal 3×")
     return ours
 
 
@@ -120,8 +120,9 @@ def main():
     heading("TD(0) on the random walk: the time of one run of 100 episodes, among 3,000")
     many_short_runs()
     heading("Q-learning, transitions a second")
-    ours = beside_mdplib("cliff")
-    beside_mdplib("frozen-lake-8x8")
+    ours = beside_mdplib("cliff", 0.5)
+    for alpha in (0.1, 0.5):
+        beside_mdplib("frozen-lake-8x8", alpha)
     textbook = 200_000 / seconds(lambda: textbook_loop(gymnasium.make("CliffWalking-v1"), 200_000), 3)
     report("cliff: textbook loop over gymnasium.make", f"{textbook / 1e6:.3f} M/s")
     report("cliff: tdtui against that", f"{ours / textbook:,.0f}×", "goal 1,000×")

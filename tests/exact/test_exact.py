@@ -145,6 +145,7 @@ def test_undiscounted_values_are_the_limit_of_discounted_ones(world):
     st.sampled_from([1, 2, 4]),
     st.sampled_from(["", "slip = 0.2", 'moves = "left-right"']),
 )
+@pytest.mark.slow
 def test_free_moves_with_no_end_are_worth_what_they_are_as_gamma_nears_one(cells, rows, rule):
     cells.insert(1, "S")
     drawing = " / ".join("".join(row) for row in np.reshape(cells, (rows, -1)))

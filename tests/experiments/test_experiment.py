@@ -31,6 +31,7 @@ def test_results_do_not_depend_on_the_threads():
     assert [r.returns.ci95.tobytes() for r in one] == [r.returns.ci95.tobytes() for r in three]
 
 
+@pytest.mark.slow
 def test_the_cliff_matches_both_references():
     references = [[(-26.90, 0.07), (-27.6, 0.75)], [(-50.06, 0.07), (-49.4, 0.55)]]
     for result, figures in zip(

@@ -120,6 +120,7 @@ async def test_tried_and_untried_actions_differ():
 @pytest.mark.parametrize(
     ("world", "steps"), [("cliff", 2079), ("cliff", 0), ("four-rooms", 900), ("random-walk", 40)]
 )
+@pytest.mark.slow
 async def test_each_phase_changes_the_grid(world, steps, view):
     async with open_app(world, do=f"step {steps}; view {view}") as app:
         for _ in range(12):
