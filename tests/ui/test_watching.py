@@ -30,7 +30,7 @@ async def test_it_opens_on_the_first_wrong_update_and_shows_both_sums_the_line_a
         text = app.text()
         assert "SARSA  0 + 0.5 [ -100 + 1 · (-75.25) − 0 ] = -87.62" in text
         assert "yours  0 + 0.5 [ -100 + 1 · (-1.188) − 0 ] = -50.59 ✗" in text
-        assert "Q[s, a] += alpha" in text
+        assert "ahead = 0 if done else Q[s2].max()" in text
         assert "Line 21 learns from max Q(s′,·)" in text
         assert app.cell_data(2, 2).is_updated
         assert not {"ε", "seed"} & set(app.lines()[0].split())

@@ -94,9 +94,16 @@ def statement_in_a_line(scene: Scene, width: int, theme: Theme) -> list[Line]:
     code = source[statement.first - 1 : statement.last]
     paint = Background.ERROR if is_at_fault else Background.BAR
     text = " ".join(line.strip() for line in code)
-    both = f"{''.join(source[statement.ahead_at - 1 : statement.ahead_at]).strip()}; {text}"
+    ahead = "".join(source[statement.ahead_at - 1 : statement.ahead_at]).strip()
+    both = f"{ahead}; {text}"
     if statement.lines[0] < statement.first and len(both) + 14 <= width:
         line = [theme(f"lines {statement.ahead_at}, {statement.first}  ", background=paint)]
         return [fit([*line, theme(both, Foreground.STRONG, paint)], width, theme, paint)]
-    line = [theme(f"line {statement.first}  ", background=paint), theme(text, Foreground.STRONG, paint)]
+    number = statement.first
+    # With room for one line, it is the one that the verdict names.
+    if is_at_fault and any(
+        each.line == statement.ahead_at < number for each in scene.watched.verdict.mistakes
+    ):
+        number, text = statement.ahead_at, ahead
+    line = [theme(f"line {number}  ", background=paint), theme(text, Foreground.STRONG, paint)]
     return [fit(line, width, theme, paint)]
