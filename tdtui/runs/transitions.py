@@ -34,6 +34,11 @@ _COMPASS_POINTS = {"n": "up", "s": "down", "e": "right", "w": "left"}
 _EMPTY = {"", "-", "na", "n/a", "nan", "none", "null"}
 
 
+def _columns(table: Floats) -> dict[str, Floats]:
+    """Views by name, so that writing to one changes the table."""
+    return dict(zip(ForcedTransition._fields, table.T, strict=True))
+
+
 def reading_transitions(
     text: str, world: World, needs_next_action: bool, report: Callable[[int], None]
 ) -> Job[Floats]:
@@ -62,7 +67,7 @@ def reading_transitions(
     if not lines:
         raise TdtuiError("there are no transitions under the header. Add a row for each.")
     table = np.frombuffer(moves).reshape(len(lines), -1)
-    columns = dict(zip(ForcedTransition._fields, table.T, strict=True))
+    columns = _columns(table)
     columns["reward"][:], events = rewards, columns["events"]
     events[episode_ends] = np.where(events[episode_ends], events[episode_ends], TRUNCATED)
     if not needs_next_action:
@@ -76,7 +81,7 @@ def reading_transitions(
 
 def impossible_moves(table: Floats, world: World) -> int:
     """How many rows reach a cell that their action can't reach in this world."""
-    columns, mdp = dict(zip(ForcedTransition._fields, table.T, strict=True)), mdp_of(world)
+    columns, mdp = _columns(table), mdp_of(world)
     s, a, s2 = (columns[name].astype(int) for name in ("state", "action", "next_state"))
     is_start, possible = np.isin(s2, mdp.starts), np.zeros(len(table), bool)
     for k in range(mdp.reward.shape[2]):

@@ -202,11 +202,15 @@ class Result:
             mdp_of(world), int(world.starts[0]), best.arrows.take, np.nan_to_num(best.values), 5000
         )
         if is_plain and route.ending is Ending.ENDS:
-            ending = f"The best takes {counted(len(route.moves), 'step')}."
+            steps = counted(len(route.moves), "step")
             if self._is_best:
                 ending = "That is the best."
             elif self._is_best_for_an_explorer:
-                ending = f"That is right for {self.settings.label}. With no exploring, {ending[0].lower()}{ending[1:]}"
+                ending = (
+                    f"That is right for {self.settings.label}. With no exploring, the best takes {steps}."
+                )
+            else:
+                ending = f"The best takes {steps}."
             text = f"{self._route(None if self._is_best else route.last)} {ending}"
         else:
             worth, most = (formatted(worth_of(each), 3) for each in (theirs, best))

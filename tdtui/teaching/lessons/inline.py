@@ -25,11 +25,14 @@ class Inline:
         self.line = 1  # that is being read
         self._folder, self._add_note = folder, add_note
 
+    def _report(self, text: str, shows_on_the_page: bool = False) -> None:
+        self.problems.append(Problem(self.line, text, shows_on_the_page))
+
     def formula(self, latex: str, is_display: bool) -> Span:
         try:
             return mathematics(latex.strip(), is_display)
         except TdtuiError as error:
-            self.problems.append(Problem(self.line, str(error)))
+            self._report(str(error))
             return Span(printable(f"${latex.strip()}$"))
 
     def html(self, text: str) -> None:
@@ -37,23 +40,17 @@ class Inline:
         for note in _COMMENT.findall(text):
             self._add_note(" ".join(printable(note).split()))
         if rest := _COMMENT.sub("", text).strip():
-            self.problems.append(
-                Problem(
-                    self.line, f"the HTML {quoted(rest)} is left out. Write Markdown, or put it in backticks."
-                )
-            )
+            self._report(f"the HTML {quoted(rest)} is left out. Write Markdown, or put it in backticks.")
 
     def _image(self, token: Token) -> Span:
         about, image = printable(token.content), ""
         try:
             image = image_beside(self._folder, str(token.attrs["src"]))
-            self.problems.append(
-                Problem(
-                    self.line, f"the image {quoted(token.attrs['src'])} shows only on the web page.", True
-                )
+            self._report(
+                f"the image {quoted(token.attrs['src'])} shows only on the web page.", shows_on_the_page=True
             )
         except TdtuiError as error:
-            self.problems.append(Problem(self.line, str(error)))
+            self._report(str(error))
         return Span(about, image=image)
 
     def spans(self, inline: Token) -> list[Span]:
@@ -61,11 +58,7 @@ class Inline:
         if stray := _LATEX.search(
             _DOLLARS_OR_CODE.sub("", _COMMENT.sub("", inline.content).replace("$$", "$"))
         ):
-            self.problems.append(
-                Problem(
-                    self.line, f"{quoted(stray[0])} looks like LaTeX. Put `$` on each side of the formula."
-                )
-            )
+            self._report(f"{quoted(stray[0])} looks like LaTeX. Put `$` on each side of the formula.")
         for token in inline.children or []:
             if token.tag in depths:
                 depths[token.tag] += token.nesting

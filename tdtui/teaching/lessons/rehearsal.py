@@ -80,6 +80,20 @@ def _check_caption(slide: Slide, is_alone: bool) -> None:
         raise TdtuiError(f"this caption takes {lines} lines at 80 columns, and {most} fit. {advice}")
 
 
+def _play_line(session: Session, text: str, lesson: Lesson) -> list[str]:
+    """Returns the line's false claims. They don't stop the play, so that one play finds them all."""
+    false_claims = []
+    for call in _calls(text):
+        try:
+            _perform(session, _confined(call, lesson))
+        except TdtuiError as error:
+            if call.command.name != "expect":
+                raise
+            false_claims.append(str(error))
+        check_animation(session)
+    return false_claims
+
+
 def presenter_of(lesson: Lesson) -> Presenter:
     session = Session([Run("cliff")])
     stages: list[Stage] = []
@@ -93,14 +107,7 @@ def presenter_of(lesson: Lesson) -> Presenter:
             session.show(staging=Staging())
             for line, text in slide.commands:
                 with at(f"line {line}"):
-                    for call in _calls(text):
-                        try:
-                            _perform(session, _confined(call, lesson))
-                        except TdtuiError as error:
-                            if call.command.name != "expect":
-                                raise
-                            false_claims.append(f"line {line}: {error}")  # One play finds them all.
-                        check_animation(session)
+                    false_claims += [f"line {line}: {claim}" for claim in _play_line(session, text, lesson)]
             with at(f"line {slide.line}"):
                 _check_caption(slide, session.shown.staging.hides_grid)
                 stages.append(stage_of(session, stages[-1] if stages else None))

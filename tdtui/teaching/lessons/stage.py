@@ -39,11 +39,9 @@ def stage_of(session: Session, last: Stage | None) -> Stage:
 
 
 def _is_at(kept: RunGroup, group: RunGroup) -> bool:
-    if (kept.unit, len(kept.runs), kept.document.world) != (
-        group.unit,
-        len(group.runs),
-        group.document.world,
-    ):
+    if kept.unit != group.unit or len(kept.runs) != len(group.runs):
+        return False
+    if kept.document.world != group.document.world:
         return False
     return all(first.now.is_at(second.now) for first, second in zip(kept.runs, group.runs, strict=True))
 
